@@ -7,13 +7,10 @@ import numpy as np
 
 from symlsq.fitting.checking import check_domain
 from symlsq.fitting.descent import descend
-from symlsq.fitting.evaluation import reducer
-from symlsq.fitting.judging import is_trustworthy
-from symlsq.fitting.linearisation import linearise, unknown
+from symlsq.fitting.linear import solve_linear
 from symlsq.fitting.problem import Given, Problem
 from symlsq.fitting.solution import Solution, Verdict
 from symlsq.numeric.arithmetic import DOUBLE, Array
-from symlsq.numeric.methods import METHODS
 
 
 def solve(problem: Problem) -> Solution:
@@ -25,29 +22,9 @@ def solve(problem: Problem) -> Solution:
 
 
 def _linear(problem: Problem) -> Solution:
-    origin, free = np.zeros(len(problem.start)), np.zeros(len(problem.start), bool)
     if limits := problem.limits(DOUBLE):
-        return descend(problem, np.clip(origin, *limits))
-    lapack = METHODS["lapack"]
-    if problem.is_small:
-        local = unknown(len(free))
-    else:
-        local = linearise(reducer(problem, lapack, DOUBLE)(origin), free)
-    solution = Solution(
-        local.step,
-        local.least_rss,
-        local.inverse,
-        local,
-        free,
-        Verdict.SOLVED,
-        lapack.description,
-        DOUBLE.name,
-    )
-    if not problem.is_small and is_trustworthy(problem, solution):
-        return solution
-    from symlsq.fitting.finishing import finish  # loads flint
-
-    return finish(problem, replace(solution, p=origin, method="normal equations"))
+        return descend(problem, np.clip(np.zeros(len(problem.start)), *limits))
+    return solve_linear(problem)
 
 
 def _nonlinear(problem: Problem) -> Solution:

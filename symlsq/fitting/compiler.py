@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import sympy as sp
 
@@ -42,9 +42,16 @@ class _Node(NamedTuple):
 
 
 def compile_program(
-    program: Program, scalars: Sequence[sp.Symbol], columns: Sequence[sp.Symbol], width: int = 1
+    program: Program,
+    scalars: Sequence[sp.Symbol],
+    columns: Sequence[sp.Symbol],
+    width: int = 1,
+    unknowns: int = 0,
 ) -> Tape:
-    """A tape whose inputs are `scalars` and then `columns`, with `width` outputs to a row."""
+    """A tape whose inputs are `scalars` and then `columns`, with `width` outputs to a row.
+
+    What does not depend on the first `unknowns` scalars goes in its prelude.
+    """
     graph = _Graph(scalars, columns)
     for quantity in program.definitions:
         if isinstance(quantity, Root):
@@ -55,7 +62,9 @@ def compile_program(
     results = [graph.value(output) for output in kept.values()]
     places = tuple(divmod(k, width) for k in kept)
     shape = (len(program.outputs) // width, width)
-    return Tape(*_allocate(graph.nodes, results), places, shape)
+    prelude, body = _schedule(graph.nodes, results, unknowns)
+    allocated = _allocate(graph.nodes, prelude + body, results)
+    return Tape(*allocated, places, shape, unknowns, len(prelude))
 
 
 class _Graph:
@@ -197,14 +206,24 @@ def _in_simpler_terms(node: sp.Basic) -> sp.Basic | None:
     return None
 
 
-def _allocate(
-    nodes: list[_Node], results: list[int]
-) -> tuple[tuple[Fraction, ...], int, tuple[Instruction, ...], tuple[int, ...]]:
-    """Drop what no result needs, and reuse each register, so that a block stays in the cache."""
-    last_use = dict.fromkeys(results, len(nodes))
+def _schedule(nodes: list[_Node], results: list[int], unknowns: int) -> tuple[list[int], list[int]]:
+    """The operations that some result needs: those without the unknowns, and those with them."""
+    needed, varying = set(results), set(range(unknowns))
     for k in reversed(range(len(nodes))):
-        for argument in nodes[k].arguments if k in last_use else ():
-            last_use.setdefault(argument, k)
+        needed.update(nodes[k].arguments if k in needed else ())
+    order = [k for k in sorted(needed) if isinstance(nodes[k].operation, str | Tape)]
+    for k in order:
+        if not varying.isdisjoint(nodes[k].arguments):
+            varying.add(k)
+    return [k for k in order if k not in varying], [k for k in order if k in varying]
+
+
+def _allocate(
+    nodes: list[_Node], order: list[int], results: list[int]
+) -> tuple[tuple[Fraction, ...], int, tuple[Instruction, ...], tuple[int, ...]]:
+    """Reuse each register as soon as it is free, so that a block stays in the cache."""
+    last_use = {argument: k for k in order for argument in nodes[k].arguments}
+    last_use |= dict.fromkeys(results, len(nodes))
     inputs = [k for k, node in enumerate(nodes) if isinstance(node.operation, sp.Symbol)]
     constants = {
         k: node.operation for k, node in enumerate(nodes) if isinstance(node.operation, Fraction)
@@ -213,16 +232,13 @@ def _allocate(
     reserved = total = len(registers)
     spare: list[int] = []
     instructions = []
-    for k, (operation, arguments) in enumerate(nodes):
-        if k in last_use and isinstance(operation, str | Tape):
-            spare += {
-                registers[a] for a in arguments if last_use[a] == k and registers[a] >= reserved
-            }
-            if not spare:
-                spare, total = [total], total + 1
-            registers[k] = spare.pop()
-            instructions.append(
-                Instruction(operation, tuple(map(registers.__getitem__, arguments)), registers[k])
-            )
+    for k in order:
+        operation, arguments = nodes[k]
+        spare += {registers[a] for a in arguments if last_use[a] == k and registers[a] >= reserved}
+        if not spare:
+            spare, total = [total], total + 1
+        registers[k] = spare.pop()
+        fetched = tuple(map(registers.__getitem__, arguments))
+        instructions.append(Instruction(cast("str | Tape", operation), fetched, registers[k]))
     outputs = tuple(registers[k] for k in results)
     return tuple(constants.values()), total - reserved, tuple(instructions), outputs

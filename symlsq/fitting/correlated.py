@@ -1,6 +1,8 @@
 """Errors that are correlated from row to row. With their correlation L·Lᵀ, L⁻¹ makes them white."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,43 +13,61 @@ from symlsq.document.progress import progress
 from symlsq.errors import LimitError, OptionError
 from symlsq.fitting.problem import numbers_of
 from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array
+from symlsq.numeric.extended import EXTENDED
 from symlsq.tables.column import ALL, Column
 from symlsq.tables.reading import read_table
 
 MAX_CORRELATED_ROWS = 5_000
+_BLOCK_ROWS = 64
 
 
 @dataclass(frozen=True, eq=False)
 class Covariance:
-    """The covariance of the rows' errors, a column at a time."""
+    """The covariance of the rows' errors. `columns` has the exact values, if doubles round them."""
 
-    columns: tuple[Column, ...]
+    values: Array
+    columns: tuple[Column, ...] = ()
     source: Path | None = None
     factors: dict[Arithmetic, Array] = field(default_factory=dict, repr=False)
 
-    @property
+    @cached_property
     def sigma(self) -> Array:
         """The residuals are divided by exactly these doubles, so their rounding does no harm."""
-        return np.sqrt([column.values[k] for k, column in enumerate(self.columns)])
+        return np.sqrt(self.values.diagonal())
 
     def take(self, rows: Array) -> "Covariance":
-        return Covariance(tuple(self.columns[k].take(rows) for k in rows), self.source)
+        columns = tuple(self.columns[k].take(rows) for k in rows) if self.columns else ()
+        return Covariance(self.values[np.ix_(rows, rows)], columns, self.source)
+
+    def correlation(self, arithmetic: Arithmetic) -> Array:
+        if self.columns and arithmetic is not DOUBLE:
+            C = np.column_stack([numbers_of(column, ALL, arithmetic) for column in self.columns])
+        else:
+            C = arithmetic.array(self.values)
+        sigma = arithmetic.array(self.sigma)
+        return C / (sigma * sigma[:, None])
 
     def factor(self, arithmetic: Arithmetic = DOUBLE) -> Array:
         """L, by Cholesky's method. Call this in the arithmetic's context."""
         if arithmetic not in self.factors:
-            sigma = arithmetic.array(self.sigma)
-            C = np.column_stack([numbers_of(column, ALL, arithmetic) for column in self.columns])
-            self.factors[arithmetic] = _cholesky(C / np.outer(sigma, sigma), arithmetic)
+            self.factors[arithmetic] = _cholesky(self.correlation(arithmetic), arithmetic)
         return self.factors[arithmetic]
 
     def whiten(self, matrix: Array, arithmetic: Arithmetic = DOUBLE) -> Array:
-        """L⁻¹·matrix, by forward substitution."""
-        L = self.factor(arithmetic)
-        white = matrix.copy()
-        for k in range(len(L)):
-            white[k] = (white[k] - L[k, :k] @ white[:k]) / L[k, k]
+        """L⁻¹·matrix, by forward substitution: a block of rows at a time, where LAPACK can help."""
+        L, white = self.factor(arithmetic), matrix.copy()
+        size = _BLOCK_ROWS if arithmetic is DOUBLE else 1
+        for k in range(0, len(L), size):
+            rows = slice(k, k + size)
+            rest = white[rows] - L[rows, :k] @ white[:k] if k else white[rows]
+            white[rows] = np.linalg.solve(L[rows, rows], rest) if size > 1 else rest / L[k, k]
         return white
+
+    def extended_gram(self, system: Array) -> Array:
+        """systemᵀ·C⁻¹·system in long doubles. The second term cancels the errors of Z."""
+        C = self.correlation(EXTENDED)
+        Z = np.linalg.solve(C.astype(float), system.astype(float)).astype(EXTENDED.dtype)
+        return system.T.dot(Z) + Z.T.dot(system - C.dot(Z))
 
 
 def _cholesky(C: Array, arithmetic: Arithmetic) -> Array:
@@ -68,33 +88,38 @@ def read_covariance(matrix: Any, rows: int) -> Covariance:
     """From a square array, or from a file that holds one, with a header or without."""
     if rows > MAX_CORRELATED_ROWS:
         raise LimitError(f"The limit on a covariance matrix is {MAX_CORRELATED_ROWS:,} rows.")
+    is_array = type(matrix) is np.ndarray and matrix.dtype == float and matrix.ndim == 2
+    covariance = Covariance(matrix.copy()) if is_array else _from_cells(matrix)
+    height, width = covariance.values.shape
+    if not height == width == rows:
+        raise OptionError(f"The covariance is {height} by {width}, but the table has {rows} rows.")
+    with DOUBLE.context():
+        _check(covariance)
+    return covariance
+
+
+def _from_cells(matrix: Any) -> Covariance:
     if not isinstance(matrix, str | PathLike):
         if not np.iterable(matrix):
             raise OptionError("The covariance is a square matrix, or the path of a file with one.")
         matrix = {str(k): row for k, row in enumerate(getattr(matrix, "values", matrix), 1)}
     table = read_table(matrix)
-    if not table.rows == len(table.names) == rows:
-        raise OptionError(
-            f"The covariance is {table.rows} by {len(table.names)}, but the table has {rows} rows."
-        )
-    covariance = Covariance(tuple(map(table.column, table.names)), table.source)
-    _check(covariance)
-    return covariance
+    columns = tuple(map(table.column, table.names))
+    values = np.array([column.values for column in columns]).reshape(len(columns), table.rows)
+    return Covariance(values.T, columns, table.source)
 
 
 def _check(covariance: Covariance) -> None:
-    C = np.column_stack([column.values for column in covariance.columns])
-    if np.iscomplexobj(C) or not np.isfinite(C).all():
+    C = covariance.values
+    if C.dtype != float or not np.isfinite(C).all():
         raise OptionError("Every entry of the covariance must be a finite real number.")
-    if (C.diagonal() > 0).all():
+    if np.count_nonzero(C != C.T):
         is_uneven = abs(C - C.T) > 1e-9 * np.outer(covariance.sigma, covariance.sigma)
         for i, j in np.argwhere(is_uneven)[:1] + 1:
             raise OptionError(f"The covariance is not symmetric: see row {i}, column {j}.")
-        try:
-            if covariance.factor().diagonal().min() > 1e-7:
-                return
-        except np.linalg.LinAlgError:
-            pass
+    with suppress(np.linalg.LinAlgError):
+        if covariance.factor().diagonal().min() > 1e-7:
+            return
     raise OptionError(
         "The covariance is not positive definite: some combination of rows would have no error."
     )

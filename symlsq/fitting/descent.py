@@ -12,16 +12,21 @@ from symlsq.fitting.problem import Problem
 from symlsq.fitting.solution import Solution, Verdict
 from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.numeric.iteration import Solver, Stop
-from symlsq.numeric.methods import CHOLESKY
+from symlsq.numeric.methods import BY_GRAM, CHOLESKY, METHODS, Method
 from symlsq.numeric.minimising import Outcome, minimise
 
 SAMPLE_ROWS = 4_000
+# Up to this inflation, the normal equations get the first four digits of each step right.
+GRAM_INFLATION = 1e6
+_WHOLE_CELLS = 1_000_000
 
 
 def descend(problem: Problem, start: Array, max_steps: int = 400) -> Solution:
     solver = Solver(
         bounds=problem.limits(DOUBLE), max_steps=max_steps, linear=problem.objective.linear_mask
     )
+    if (solution := _by_normal_equations(problem, start, solver)) is not None:
+        return _checked(problem, solution)
     shortcut = _by_way_of_a_sample(problem, start, solver)
     outcome, method = shortcut or (iterate(problem, start, solver), describe(solver))
     has_idle_unknown = outcome.has_settled and not outcome.system[:, :-1].any(axis=0).all()
@@ -34,14 +39,41 @@ def descend(problem: Problem, start: Array, max_steps: int = 400) -> Solution:
             solution = in_double(problem, outcome, method)
             return replace(solution, rss=float(outcome.rss), verdict=Verdict.CORNER)
     solution = in_double(problem, outcome, method)
-    if outcome.stop is Stop.OUTSIDE_DOMAIN:
-        return solution
+    return solution if outcome.stop is Stop.OUTSIDE_DOMAIN else _checked(problem, solution)
+
+
+def _checked(problem: Problem, solution: Solution) -> Solution:
     is_small_linear = problem.is_small and problem.objective.is_linear
     if not is_small_linear and is_trustworthy(problem, solution):
         return solution
     from symlsq.fitting.finishing import finish  # loads flint
 
     return finish(problem, solution)
+
+
+def _by_normal_equations(problem: Problem, start: Array, solver: Solver) -> Solution | None:
+    """Take the steps without QR, and the covariance with it. None if they are not to be trusted."""
+    if step_method(problem) is not BY_GRAM:
+        return None
+    quick = Solver(
+        BY_GRAM, bounds=solver.bounds, max_steps=solver.max_steps // 4, linear=solver.linear
+    )
+    p, system, stop, history = outcome = iterate(problem, start, quick)
+    if not outcome.has_settled:
+        return None
+    outcome = Outcome(p, solver.method.reduce(system, DOUBLE), stop, history)
+    method = f"{describe(quick)}, and {solver.method.description} at the minimum"
+    solution = in_double(problem, outcome, method)
+    has_idle_unknown = np.count_nonzero(solution.local.norms) < len(p)
+    is_mild = solution.local.worst_inflation < GRAM_INFLATION
+    return solution if is_mild and not has_idle_unknown else None
+
+
+def step_method(problem: Problem, inflation: float = 1) -> Method:
+    """The quickest for steps on all rows. The normal equations hold the whole of [J | r]."""
+    cells = problem.residual_count * (len(problem.start) + 1)
+    is_modest = cells <= _WHOLE_CELLS and problem.rows < 8 * SAMPLE_ROWS
+    return BY_GRAM if is_modest and inflation < GRAM_INFLATION else METHODS["lapack"]
 
 
 def _by_way_of_a_sample(
@@ -55,7 +87,7 @@ def _by_way_of_a_sample(
     if not rough.has_settled:
         return None
     # Cholesky's errors slow the steps a little, but do not move the point that they lead to.
-    is_mild = linearise(rough.system, on_bounds(problem, rough.p)).inflation.max() < 300
+    is_mild = linearise(rough.system, on_bounds(problem, rough.p)).worst_inflation < 300
     # A sample that shows all there is to see leaves only a few plain steps to take.
     solver = replace(solver, max_steps=7, method=CHOLESKY if is_mild else solver.method)
     outcome = iterate(problem, rough.p, solver)
@@ -79,7 +111,7 @@ def iterate(problem: Problem, start: Array, solver: Solver) -> Outcome:
 
         outcome = minimise(reduced, start, solver, problem.response)
         unmoved = abs(outcome.p - start) <= abs(start) * solver.tolerance
-        if not unmoved.any() or not outcome.has_settled or problem.objective.is_linear:
+        if not np.count_nonzero(unmoved) or not outcome.has_settled or problem.objective.is_linear:
             return outcome
         unmoved &= ~on_bounds(problem, outcome.p.astype(float))
         # A saddle repels whatever is not exactly on its ridge; a minimum draws it back.

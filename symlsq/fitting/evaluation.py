@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from functools import reduce
 from typing import Any, TypeVar
 
@@ -38,9 +37,19 @@ def evaluate(
     Mending stops at a row that has no value, unless `every_row` is wanted for its own sake.
     """
     if covariance := problem.covariance:  # which mixes every row into the later ones
-        matrix = evaluate(replace(problem, covariance=None), tape, p, arithmetic)
         with arithmetic.context():
-            return covariance.whiten(matrix, arithmetic)[rows]
+            return covariance.whiten(_unmixed(problem, tape, p, arithmetic), arithmetic)[rows]
+    return _unmixed(problem, tape, p, arithmetic, rows, every_row)
+
+
+def _unmixed(
+    problem: Problem,
+    tape: Tape,
+    p: Sequence[Any] | Array,
+    arithmetic: Arithmetic,
+    rows: Rows = ALL,
+    every_row: bool = False,
+) -> Array:
     inputs = [*p, *problem.inputs(arithmetic, rows)]
     with arithmetic.context():
         matrix = tape.matrix(inputs, (problem.count(rows),), arithmetic)
@@ -91,16 +100,18 @@ def reducer(problem: Problem, method: Method, arithmetic: Arithmetic) -> Reducer
 
 def _block_reducer(problem: Problem, rows: Rows, shrink: Stage, arithmetic: Arithmetic) -> Reducer:
     tape = problem.objective.system_tape
-    data, shape = problem.inputs(arithmetic, rows), (problem.count(rows),)
+    data, in_doubles = problem.inputs(arithmetic, rows), arithmetic.dtype is not object
+    with arithmetic.context():
+        system_at = tape.on_data(data, (problem.count(rows),), arithmetic)
 
     def reduced(p: Array) -> Array:
-        inputs = [*p, *data]
-        system = tape.matrix(inputs, shape, arithmetic)
-        if arithmetic.dtype is not object:
+        system = system_at(p)
+        if in_doubles:
             small = shrink(system, arithmetic)
-            if abs(small.sum()) < np.inf:  # far cheaper than a look at every entry
+            entries = small.ravel("K")
+            if entries.dot(entries) < np.inf:  # far cheaper than a look at each
                 return small
-        system = mended(system, tape, inputs, arithmetic)
+        system = mended(system, tape, [*p, *data], arithmetic)
         if arithmetic.is_finite(system.sum()):
             return shrink(system, arithmetic)
         return np.full((tape.shape[1],) * 2, np.nan, arithmetic.dtype)

@@ -8,6 +8,7 @@ from symlsq.fitting.solution import Solution, Verdict
 from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.numeric.iteration import Stop
 from symlsq.numeric.minimising import Outcome
+from symlsq.numeric.points import all_of
 
 VERDICTS = {
     Stop.SMALL_STEP: Verdict.SMALL_STEP,
@@ -28,7 +29,7 @@ def in_double(problem: Problem, outcome: Outcome, method: str) -> Solution:
     """The end of an iteration, taken at its word."""
     held = on_bounds(problem, outcome.p)
     local, verdict = linearise(outcome.system, held), VERDICTS[outcome.stop]
-    rss = local.least_rss if verdict.is_minimum and local.inflation.max() < np.inf else local.rss
+    rss = local.least_rss if verdict.is_minimum and local.worst_inflation < np.inf else local.rss
     return Solution(
         outcome.p, rss, local.inverse, local, held, verdict, method, DOUBLE.name, outcome.history
     )
@@ -37,16 +38,16 @@ def in_double(problem: Problem, outcome: Outcome, method: str) -> Solution:
 def is_trustworthy(problem: Problem, solution: Solution) -> bool:
     """Whether rounding leaves 10 digits or, on a large table, is below 1e-4 of a standard error."""
     local = solution.local
-    if not (solution.verdict.is_minimum and local.inflation.max() < 1e10):
+    if not (solution.verdict.is_minimum and local.worst_inflation < 1e10):
         return False
     if not problem.response and solution.rss <= 1e-28 * data_size(problem, solution):
         return False  # on data that are all zero, the model has shrunk to its rounding errors
-    error = local.rounding_error(solution.p, problem.response)
+    error = local.widths * local.rounding_noise(solution.p, problem.response, local.rss)
     allowed = 1e-10 * abs(solution.p)
     if not problem.is_small:
         variance = 1 if problem.errors.is_absolute else solution.rss / problem.observations
-        allowed = np.maximum(allowed, 1e-4 * np.sqrt(variance * local.inverse.diagonal()))
-    return bool((error <= allowed).all())
+        allowed = np.maximum(allowed, 1e-4 * np.sqrt(variance) * local.widths)
+    return all_of(error <= allowed)
 
 
 def on_bounds_exactly(problem: Problem, p: Array) -> Array:

@@ -10,7 +10,7 @@ from symlsq.fitting.tape import Tape
 from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.numeric.double_double import DOUBLE_DOUBLE, Pair, two_product
 from symlsq.numeric.slicing import MAX_ROWS, as_balls, sliced_gram
-from symlsq.tables.column import Column
+from symlsq.tables.column import Column, is_decimal_text
 
 EPSILON = arb((1, -90))
 _POWERS_OF_TEN = 10.0 ** np.arange(23)  # all exact
@@ -22,8 +22,7 @@ def sums_in_pairs(problem: Problem, tape: Tape, p: Array) -> tuple[Array, Array]
     None if the model has a function, or meets a value, that double-double arithmetic lacks.
     """
     (residuals, width), n = tape.shape, len(p)
-    can_run = not tape.has_roots and tape.operations <= DOUBLE_DOUBLE.operations.keys()
-    if not can_run or residuals > MAX_ROWS // 16:
+    if not tape.runs_in(DOUBLE_DOUBLE) or residuals > MAX_ROWS // 16:
         return None
     scalars = [DOUBLE_DOUBLE.number(value) for value in (*p, *problem.fixed.values())]
 
@@ -63,7 +62,7 @@ def _in_pairs(column: Column, rows: slice) -> Pair:
     longer = np.flatnonzero((digits / scale != high) | (abs(high) > 1e15))
     if len(longer):
         cells = column.cells(rows.start + longer)
-        if all(type(cell) is str and "/" not in cell for cell in cells):
+        if is_decimal_text(cells):
             low[longer] = np.array(cells, np.longdouble) - high[longer]
         else:
             low[longer] = [DOUBLE_DOUBLE.number(x).low for x in column.exact(rows.start + longer)]

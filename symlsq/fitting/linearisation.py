@@ -1,5 +1,6 @@
 """What the linear model r + Jδ says about a point: the step left to take, and the covariance."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -28,10 +29,19 @@ class Linearisation:
         return _root(self.gram.diagonal())
 
     @cached_property
+    def widths(self) -> Array:
+        """The standard errors, if those of the residuals were 1."""
+        return _root(self.inverse.diagonal())
+
+    @cached_property
     def inflation(self) -> Array:
         """How many times each unknown's error exceeds the one that it would have on its own."""
         with DOUBLE.context():
             return _root(self.gram.diagonal() * self.inverse.diagonal())
+
+    @cached_property
+    def worst_inflation(self) -> float:
+        return float(self.inflation.max())
 
     @cached_property
     def condition(self) -> float:
@@ -59,11 +69,11 @@ class Linearisation:
         rss, least_rss = float(self.rss), float(self.least_rss)
         return Linearisation(gram, inverse, step, rss, least_rss, self.dependent, tuple(directions))
 
-    def rounding_error(self, p: Array, response: float) -> Array:
-        """How far rounding in double precision may have moved each unknown (Wedin, 1973)."""
-        terms = np.sqrt(np.vecdot(self.norms * p, self.norms * p) + response)
-        amplified = terms + self.inflation.max() * np.sqrt(self.rss)
-        return DOUBLE.epsilon * amplified * np.sqrt(self.inverse.diagonal())
+    def rounding_noise(self, p: Array, response: float, rss: float) -> float:
+        """Times `widths`, how far rounding in doubles may have moved the unknowns (Wedin, 1973)."""
+        terms = self.norms * p
+        size = math.sqrt(terms.dot(terms) + response)
+        return DOUBLE.epsilon * (size + self.worst_inflation * math.sqrt(abs(rss)))
 
 
 def _root(squares: Array) -> Array:
@@ -95,18 +105,17 @@ def unknown(n: int) -> Linearisation:
     return Linearisation(nothing, nothing, nothing[0], np.nan, np.nan)
 
 
-def linearise(system: Array, held: Array) -> Linearisation:
+def linearise(system: Array, held: Array | None = None) -> Linearisation:
     """From the triangular [R | z] in doubles. A singular R gives values that are not finite."""
-    n = len(held)
-    gram = system.T @ system
-    free: Any = np.flatnonzero(~held) if held.any() else None
+    gram = system.T.dot(system)
+    free = np.flatnonzero(~held) if held is not None and np.count_nonzero(held) else None
     if free is not None:
-        system = METHODS["lapack"].reduce(system[:, [*free, n]], DOUBLE)
+        system = METHODS["lapack"].reduce(system[:, [*free, -1]], DOUBLE)
     try:
         root = np.linalg.inv(system[:-1, :-1])
     except np.linalg.LinAlgError:
         root = np.full_like(system[:-1, :-1], np.nan)
     if free is not None:
-        root = np.eye(n)[:, free] @ root
-    step = -root @ system[:-1, -1]
-    return Linearisation(gram[:n, :n], root @ root.T, step, gram[n, n], system[-1, -1] ** 2)
+        root = np.eye(len(gram) - 1)[:, free] @ root
+    step, least = -root.dot(system[:-1, -1]), system[-1, -1] ** 2
+    return Linearisation(gram[:-1, :-1], root.dot(root.T), step, gram[-1, -1], least)

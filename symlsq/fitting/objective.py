@@ -29,7 +29,8 @@ class Objective:
     columns: tuple[sp.Symbol, ...]
 
     def compile(self, program: Program, width: int = 1) -> Tape:
-        return compile_program(program, (*self.unknowns, *self.fixed), self.columns, width)
+        scalars = (*self.unknowns, *self.fixed)
+        return compile_program(program, scalars, self.columns, width, len(self.unknowns))
 
     def with_derivatives(self, program: Program, by: Sequence[sp.Symbol]) -> Tape:
         """For each output f of a flattened program, the row [∂f/∂by | f]."""

@@ -122,7 +122,7 @@ def _objective(
 def values_at(problem: Problem, solution: Solution) -> Array:
     """A problem's real residuals at the solution: a row for each row, a column for each output."""
     tape, p, arithmetic = problem.objective.residual_tape, solution.p.astype(float), DOUBLE
-    if solution.unrounded is not None and solution.local.inflation.max() > _HEAVY_CANCELLATION:
+    if solution.unrounded is not None and solution.local.worst_inflation > _HEAVY_CANCELLATION:
         from symlsq.numeric.balls import balls
 
         p, arithmetic = solution.unrounded, balls(256)

@@ -24,12 +24,12 @@ _CONSULTED = 5
 
 def prepared(problem: Problem) -> Problem:
     """The problem with a complete start, and with a scale if its loss needs one."""
+    if problem.objective.is_linear:
+        return problem
     errors, ordinary = problem.errors, problem.ordinary()
     with DOUBLE.context():
         if not errors.is_special:
             return _from_the_groups(ordinary)
-        if problem.objective.is_linear:
-            return problem
         starts = [_roughly(ordinary)]
         # Outliers, or the lack of a response, can lead the ordinary fit astray.
         if None not in problem.start and (errors.loss or not errors.sigma):
@@ -52,8 +52,8 @@ def _roughly(problem: Problem) -> Array:
         linear = problem.objective.linear_mask
         solver = Solver(bounds=problem.limits(DOUBLE), tolerance=1e-3, max_steps=50, linear=linear)
         outcome = iterate(problem, np.array(first_guess(problem), float), solver)
-        inflation = linearise(outcome.system, np.zeros(len(outcome.p), bool)).inflation
-        if outcome.has_settled and inflation.max() < 1e8:
+        inflation = linearise(outcome.system).worst_inflation
+        if outcome.has_settled and inflation < 1e8:
             return outcome.p
     return solve(problem).p
 

@@ -12,9 +12,10 @@ import sympy as sp
 from symlsq.fitting.objective import Objective, objective_of
 from symlsq.fitting.weights import Errors
 from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array
+from symlsq.numeric.extended import EXTENDED
 from symlsq.symbolic.complexes import part_names
 from symlsq.symbolic.model import Model
-from symlsq.tables.column import ALL, Column, Rows
+from symlsq.tables.column import ALL, Column, Rows, is_decimal_text
 from symlsq.tables.table import Table
 
 if TYPE_CHECKING:
@@ -177,4 +178,6 @@ def numbers_of(column: Column, rows: Rows, arithmetic: Arithmetic) -> Array:
     """A real column's exact values, rounded once into `arithmetic`."""
     if arithmetic is DOUBLE:
         return column.values[rows]
+    if arithmetic is EXTENDED and column.cells and is_decimal_text(cells := column.cells(rows)):
+        return np.array(cells, EXTENDED.dtype)
     return arithmetic.array(column.values[rows] if column.is_binary else column.exact(rows))

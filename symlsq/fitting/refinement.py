@@ -53,13 +53,13 @@ def refine(
         local = linearise_precisely(found, held)
         if not found.gram.sum().is_finite():
             return Refined(p, local, Ending.UNSETTLED, bits)
-        if not local.inflation.max() < _NEARLY_SINGULAR:
+        if not local.worst_inflation < _NEARLY_SINGULAR:
             local = linearise_precisely(
                 found, held, dependent_columns(problem, p, found, held, bits)
             )
-        if found.is_quick and not local.inflation.max() < 1e22:
+        if found.is_quick and not local.worst_inflation < 1e22:
             return refine(problem, start, held, digits, bits)
-        if not local.inflation.max() < 2.0 ** min(bits // 5, 1000) and bits < 16 * BITS:
+        if not local.worst_inflation < 2.0 ** min(bits // 5, 1000) and bits < 16 * BITS:
             return refine(problem, start, held, digits, 4 * bits)
         if problem.objective.is_linear:
             return _settled(problem, p, local.step, local, found, bits)

@@ -4,9 +4,10 @@ This is our `lambdify`. SymPy's own writes Python source, in which 1/3 is a floa
 capture a constant. A tape holds no source, and takes each number and function from the arithmetic.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -16,13 +17,22 @@ from symlsq.errors import OptionError
 from symlsq.numeric.arithmetic import Arithmetic, Array
 from symlsq.numeric.roots import find_root
 
-Runner = Callable[[Sequence[Any]], list[Any]]
+# A function, a way to fetch its arguments from the registers, and the register for its value.
+Code = list[tuple[Callable[..., Any], Callable[[list[Any]], Sequence[Any]], int]]
 
 
 class Instruction(NamedTuple):
     operation: "str | Tape"  # a tape gives g(u) and g'(u), and the instruction solves g(u) = 0
     arguments: tuple[int, ...]
     target: int
+
+
+class _Loaded(NamedTuple):
+    """A tape in the numbers and functions of one arithmetic."""
+
+    registers: list[Any]  # those that follow the inputs
+    prelude: Code
+    body: Code
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,56 +45,82 @@ class Tape:
     results: tuple[int, ...]  # the registers of the outputs that are not plainly zero,
     places: tuple[tuple[int, int], ...]  # and their rows and columns
     shape: tuple[int, int]
-    runners: dict[Arithmetic, Runner] = field(default_factory=dict, repr=False)
+    unknowns: int  # so many inputs come first, and change from one step of a fit to the next
+    prelude: int  # so many instructions come first, and need none of those
+    loaded: dict[Arithmetic, _Loaded] = field(default_factory=dict, repr=False)
 
-    @property
+    @cached_property
     def operations(self) -> set[str]:
         names = (each.operation for each in self.instructions)
         return set().union(
             *({name} if isinstance(name, str) else name.operations for name in names)
         )
 
-    @property
+    @cached_property
     def has_roots(self) -> bool:
         return any(isinstance(each.operation, Tape) for each in self.instructions)
 
+    def runs_in(self, arithmetic: Arithmetic) -> bool:
+        """Whether it is explicit, and needs no function that the arithmetic lacks."""
+        return not self.has_roots and self.operations <= arithmetic.operations.keys()
+
     def run(self, inputs: Sequence[Any], arithmetic: Arithmetic) -> list[Any]:
         """The outputs that are not plainly zero."""
-        if arithmetic not in self.runners:
-            self.runners[arithmetic] = _runner(self, arithmetic)
-        return self.runners[arithmetic](inputs)
+        rest, prelude, body = self._in(arithmetic)
+        registers = _execute(body, _execute(prelude, [*inputs, *rest]))
+        return [registers[result] for result in self.results]
 
     def matrix(
         self, inputs: Sequence[Any], shape: tuple[int, ...], arithmetic: Arithmetic
     ) -> Array:
-        """Real outputs for inputs that broadcast to `shape`, which is (..., data rows).
+        """Real outputs for inputs that broadcast to `shape`: (data rows,) or (sets, data rows).
 
         Each row of outputs becomes a block of as many rows as the data have.
         """
-        (blocks, columns), (*many, rows) = self.shape, shape
+        return self.on_data(inputs[self.unknowns :], shape, arithmetic)(inputs[: self.unknowns])
+
+    def on_data(
+        self, data: Sequence[Any], shape: tuple[int, ...], arithmetic: Arithmetic
+    ) -> Callable[[Iterable[Any]], Array]:
+        """`matrix` as a function of the unknowns. What needs only the data is done here, once."""
+        rest, prelude, body = self._in(arithmetic)
+        known = _execute(prelude, [*[None] * self.unknowns, *data, *rest])[self.unknowns :]
+        (blocks, columns), (*many, rows), slots = self.shape, shape, self._slots
         # Stored by columns, which is how both the tape and LAPACK go through it.
-        stored: Array = np.empty((*many, columns, blocks, rows), arithmetic.dtype)
-        if len(self.places) < blocks * columns:
-            stored.fill(arithmetic.number(0))
-        for (block, column), value in zip(self.places, self.run(inputs, arithmetic), strict=True):
-            stored[..., column, block, :] = value
-        return stored.reshape(*many, columns, blocks * rows).swapaxes(-1, -2)
+        by_slot, by_column = (*many, columns * blocks, rows), (*many, columns, blocks * rows)
+
+        def matrix_at(p: Iterable[Any]) -> Array:
+            registers = _execute(body, [*p, *known])
+            stored: Array = np.empty(by_slot, arithmetic.dtype)
+            if len(slots) < blocks * columns:
+                stored.fill(arithmetic.number(0))
+            outputs = stored.swapaxes(0, 1) if many else stored
+            for slot, result in slots:
+                outputs[slot] = registers[result]
+            return (stored if blocks == 1 else stored.reshape(by_column)).mT
+
+        return matrix_at
+
+    @cached_property
+    def _slots(self) -> list[tuple[int, int]]:
+        slots = (column * self.shape[0] + block for block, column in self.places)
+        return list(zip(slots, self.results, strict=True))
+
+    def _in(self, arithmetic: Arithmetic) -> _Loaded:
+        if arithmetic not in self.loaded:
+            rest = [*map(arithmetic.number, self.constants), *[None] * self.temporaries]
+            code = [
+                (_function(operation, arithmetic), _fetcher(arguments), target)
+                for operation, arguments, target in self.instructions
+            ]
+            self.loaded[arithmetic] = _Loaded(rest, code[: self.prelude], code[self.prelude :])
+        return self.loaded[arithmetic]
 
 
-def _runner(tape: Tape, arithmetic: Arithmetic) -> Runner:
-    rest = [*map(arithmetic.number, tape.constants), *[None] * tape.temporaries]
-    code = [
-        (_function(operation, arithmetic), _fetcher(arguments), target)
-        for operation, arguments, target in tape.instructions
-    ]
-
-    def run(inputs: Sequence[Any]) -> list[Any]:
-        registers = [*inputs, *rest]
-        for function, fetch, target in code:
-            registers[target] = function(*fetch(registers))
-        return [registers[result] for result in tape.results]
-
-    return run
+def _execute(code: Code, registers: list[Any]) -> list[Any]:
+    for function, fetch, target in code:
+        registers[target] = function(*fetch(registers))
+    return registers
 
 
 def _fetcher(arguments: tuple[int, ...]) -> Callable[[list[Any]], Sequence[Any]]:

@@ -28,6 +28,8 @@ class Arithmetic:
 
     def array(self, values: Iterable[Any]) -> Array:
         """Round a vector or a matrix into this arithmetic."""
+        if isinstance(values, np.ndarray) and values.dtype == float and self.dtype is not object:
+            return values.astype(self.dtype)
         rounded = np.frompyfunc(self.number, 1, 1)(np.array(values, dtype=object))
         return np.asarray(rounded, dtype=self.dtype)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array
 from symlsq.numeric.methods import METHODS, Method
-from symlsq.numeric.points import Point, anywhere, best_step, choose, dot, point_at, times
+from symlsq.numeric.points import Point, all_of, anywhere, best_step, choose, dot, point_at, times
 from symlsq.numeric.steps import RULES, Caution, Lesson, Rule
 
 # Takes p to [J | r], reduced by the solver's method.
@@ -86,7 +86,7 @@ def advance(state: State, reduced: Reducer, solver: Solver) -> tuple[State, Any,
     noise = (here.terms + response + here.rss) * solver.arithmetic.epsilon**2
 
     frozen = _frozen(here, solver)
-    newton = best_step(here.system, solver.method, solver.arithmetic, frozen)
+    newton = best_step(here, solver.method, solver.arithmetic, frozen)
     fall = here.bending(newton)
     stop = _test(here, newton, fall, last_fall, noise, solver.tolerance)
     running = stop == NOT_YET
@@ -136,7 +136,7 @@ def _test(here: Point, newton: Array, fall: Any, last_fall: Any, noise: Any, tol
         return stop
     # This step is still taken, so the error left is the next: smaller by the rate of convergence.
     rate = choose(fall < last_fall, (fall / choose(last_fall > 0, last_fall, 1)) ** 0.5 + 0.05, 1)
-    is_small = (times(rate / tolerance, abs(newton)) <= abs(here.p)).all(-1)
+    is_small = all_of(times(rate / tolerance, abs(newton)) <= abs(here.p))
     # A parameter whose true value is zero never passes that test.
     is_small |= fall <= here.rss * (tolerance / 100) ** 2
     return choose(is_flat & is_small, Stop.SMALL_STEP, stop)
@@ -159,9 +159,7 @@ def _propose(
     is_trusted = is_sound & (length <= caution.reach)
     damping = choose(is_trusted, 0, caution.damping) if solver.rule.may_damp else 0
     if anywhere(damping > 0):
-        damped = best_step(
-            here.system, solver.method, solver.arithmetic, frozen, times(damping, metric)
-        )
+        damped = best_step(here, solver.method, solver.arithmetic, frozen, times(damping, metric))
         step = choose(damping > 0, damped, step)
     elif solver.bounds is None:
         return Move(step, damping, length, -share * fall, share * share * fall)
@@ -204,7 +202,7 @@ def _project(point: Point, reduced: Reducer, solver: Solver) -> Point:
     """
     assert solver.linear is not None
     frozen = ~solver.linear | (point.norms == 0)
-    step = best_step(point.system, solver.method, solver.arithmetic, frozen, point.norms * 1e-24)
+    step = best_step(point, solver.method, solver.arithmetic, frozen, point.norms * 1e-24)
     p = solver.clip(point.p + step)
     projected = point_at(p, reduced(p))
     return choose(projected.rss < point.rss, projected, point)

@@ -1,4 +1,4 @@
-"""Householder's QR as LAPACK does it, in double precision."""
+"""Householder's QR and Gauss's elimination as LAPACK does them, in double precision."""
 
 from functools import cache
 
@@ -16,14 +16,12 @@ def lapack_factor(A: Array, _: Arithmetic) -> Array:
     """The triangular R of A = QR."""
     n = A.shape[-1]
     # The raw mode skips np.triu, which costs more than the factorisation of a small matrix.
-    reflectors = np.linalg.qr(A, mode="raw")[0].swapaxes(-1, -2)
-    return reflectors[..., :n, :] * _upper_triangle(n)
+    return np.linalg.qr(A, mode="raw")[0].mT[..., :n, :] * _upper_triangle(n)
 
 
-def lapack_substitute(U: Array, _: Arithmetic) -> Array:
-    """Solve the triangular system [R | c]. A zero pivot gives no number."""
-    n = U.shape[-1] - 1
+def lapack_solve(M: Array, _: Arithmetic) -> Array:
+    """Solve the square system [A | b] above M's last row. A zero pivot gives no number."""
     try:
-        return np.linalg.solve(U[:n, :n], U[:n, n])
+        return np.linalg.solve(M[:-1, :-1], M[:-1, -1])
     except np.linalg.LinAlgError:
-        return np.full(n, np.nan)
+        return np.full(len(M) - 1, np.nan)

@@ -11,7 +11,7 @@ from symlsq.numeric.elimination import back_substitute, cholesky_factor, solve_n
 from symlsq.numeric.givens import givens_factor
 from symlsq.numeric.householder import householder_factor
 from symlsq.numeric.jacobi import solve_by_jacobi
-from symlsq.numeric.lapack import lapack_factor, lapack_substitute
+from symlsq.numeric.lapack import lapack_factor, lapack_solve
 
 Stage = Callable[[Array, Arithmetic], Array]
 
@@ -23,12 +23,14 @@ class Method:
     description: str
     reducer: Stage | None
     solve: Stage
+    takes_gram: bool = False  # `solve` takes [A | b]ᵀ[A | b], which an iteration has at hand
 
     def reduce(self, system: Array, arithmetic: Arithmetic) -> Array:
         if self.reducer is None:
             return system
-        *many, m, n = system.shape
-        if m < n:  # rows of zeros change no sum of squares, and make R square
+        if system.shape[-2] < system.shape[-1]:
+            # Rows of zeros change no sum of squares, and make R square.
+            *many, m, n = system.shape
             zeros = np.full((*many, n - m, n), arithmetic.number(0), system.dtype)
             system = np.concatenate([system, zeros], axis=-2)
         return self.reducer(system, arithmetic)
@@ -39,9 +41,11 @@ METHODS = {
     "jacobi": Method("normal equations by Jacobi's rotations", None, solve_by_jacobi),
     "givens": Method("Givens QR", givens_factor, back_substitute),
     "householder": Method("Householder QR", householder_factor, back_substitute),
-    "lapack": Method("LAPACK QR", lapack_factor, lapack_substitute),
+    "lapack": Method("LAPACK QR", lapack_factor, lapack_solve),
 }
 
+# The cheapest steps for one problem. Their errors slow the iteration, but do not move its goal.
+BY_GRAM = Method("normal equations", None, lapack_solve, takes_gram=True)
 # For well-conditioned problems that are too large or too many for QR's cost.
 CHOLESKY = Method("Cholesky's factorisation", cholesky_factor, back_substitute)
 # For many problems on a leading axis.

@@ -86,6 +86,8 @@ def _units(p: Array, solver: Solver) -> Array | None:
         return None
     exponents = np.frexp(p)[1]
     is_extreme = abs(exponents) > 300
+    if not np.count_nonzero(is_extreme):
+        return None
     for bound in solver.bounds or ():
         is_extreme &= np.isinf(bound) | (bound == 0)  # which hold in any unit
     return np.ldexp(1.0, exponents * is_extreme) if is_extreme.any() else None

@@ -1,4 +1,4 @@
-"""What the iteration knows about one point: only the small system [R | z] that [J | r] reduces to.
+"""What the iteration knows about one point: the system that its method reduces [J | r] to.
 
 Everything here also works on many problems at once, along a leading axis.
 """
@@ -41,10 +41,14 @@ def times(number: Any, vector: Array) -> Array:
     return vector * (number[..., None] if type(number) is np.ndarray else number)
 
 
+def all_of(truths: Array) -> Any:
+    return truths.all(-1) if truths.ndim > 1 else np.count_nonzero(truths) == len(truths)
+
+
 class Point(NamedTuple):
     p: Array
     system: Array
-    gradient: Array  # Jᵀr, which is half the gradient of rss
+    gram: Array  # systemᵀ·system
     norms: Array  # the squared length of each column of J
     rss: Any  # rᵀr
     terms: Any  # Σ |column|²·p², the squared size of the terms that make up the model
@@ -52,6 +56,11 @@ class Point(NamedTuple):
     @property
     def is_finite(self) -> Any:
         return self.terms + self.rss < inf
+
+    @property
+    def gradient(self) -> Array:
+        """Jᵀr, which is half the gradient of rss."""
+        return self.gram[..., -1, :-1]
 
     def bending(self, step: Array) -> Any:
         """|Jδ|²."""
@@ -63,33 +72,50 @@ class Point(NamedTuple):
 def point_at(p: Array, system: Array) -> Point:
     if p.ndim == 1:
         gram = system.T.dot(system)
-        gradient, norms, rss = gram[-1, :-1], gram.diagonal()[:-1], gram.item(-1)
-    else:
-        last, squares = (
-            np.einsum("kij,kij->kj", system, other) for other in (system[..., -1:], system)
-        )
-        gradient, norms, rss = last[:, :-1], squares[:, :-1], last[:, -1]
-    return Point(p, system, gradient, norms, rss, dot(norms * p, p))
+        norms, rss = gram.diagonal()[:-1], gram.item(-1)
+    else:  # many problems need only the last row and the diagonal
+        gram = np.einsum("kij,kij->kj", system, system[..., -1:])[:, None]
+        norms, rss = np.einsum("kij,kij->kj", system, system)[:, :-1], gram[:, -1, -1]
+    return Point(p, system, gram, norms, rss, dot(norms * p, p))
 
 
 def best_step(
-    system: Array,
+    point: Point,
     method: Method,
     arithmetic: Arithmetic,
     frozen: Array | None,
     ridge: Array | None = None,
 ) -> Array:
     """The δ that makes |Jδ + r|² + Σ ridge·δ² least, with the `frozen` parameters left alone."""
+    system = point.gram if method.takes_gram else point.system
     if frozen is not None or ridge is not None:
-        # Each term of the second sum is the square of one more row under the system.
-        weights = arithmetic.number(0) if ridge is None else arithmetic.sqrt(ridge)
-        if frozen is not None:
-            system = system.copy()
-            system[..., :-1] *= ~frozen[..., None, :]
-            weights = np.where(frozen, arithmetic.number(1), weights)
-        rows = weights[..., None] * _identity(system.shape[-1] - 1, system.dtype)
-        system = method.reduce(np.concatenate([system, rows], axis=-2), arithmetic)
+        restrain = _restrained_gram if method.takes_gram else _restrained
+        system = method.reduce(restrain(system, frozen, ridge, arithmetic), arithmetic)
     return -method.solve(system, arithmetic)
+
+
+def _restrained(system: Array, frozen: Array | None, ridge: Any, arithmetic: Arithmetic) -> Array:
+    """Each term ridge·δ² is the square of one more row under the system."""
+    weights = arithmetic.number(0) if ridge is None else arithmetic.sqrt(ridge)
+    if frozen is not None:
+        system = system.copy()
+        system[..., :-1] *= ~frozen[..., None, :]
+        weights = np.where(frozen, arithmetic.number(1), weights)
+    rows = weights[..., None] * _identity(system.shape[-1] - 1, system.dtype)
+    return np.concatenate([system, rows], axis=-2)
+
+
+def _restrained_gram(gram: Array, frozen: Array | None, ridge: Any, _: Arithmetic) -> Array:
+    """In the normal equations, those rows add to the diagonal."""
+    gram = gram.copy()
+    diagonal = gram.ravel()[: -1 : len(gram) + 1]
+    if ridge is not None:
+        diagonal += ridge
+    if frozen is not None:
+        held = frozen.nonzero()[0]
+        gram[held] = gram[:, held] = 0
+        diagonal[held] = 1
+    return gram
 
 
 @cache

@@ -24,7 +24,7 @@ def inverse_root(fit: Fit) -> Array:
     root = np.zeros((len(local.step), len(free)))
     with DOUBLE.context():
         try:
-            is_mild = local.inflation.max() < _MILD and local.inverse.dtype == float
+            is_mild = local.worst_inflation < _MILD and local.inverse.dtype == float
             if is_mild and not fit.problem.errors.loss:
                 root[free] = np.linalg.cholesky(local.inverse[np.ix_(free, free)])
             else:
@@ -37,7 +37,7 @@ def inverse_root(fit: Fit) -> Array:
 
 
 def needs_high_precision(fit: Fit) -> bool:
-    return fit.solution.unrounded is not None and fit.solution.local.inflation.max() > _SEVERE
+    return fit.solution.unrounded is not None and fit.solution.local.worst_inflation > _SEVERE
 
 
 def spread(fit: Fit, problem: Problem) -> Array:

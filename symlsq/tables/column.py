@@ -91,6 +91,11 @@ class Column:
         return taken
 
 
+def is_decimal_text(cells: Sequence) -> bool:
+    """Whether NumPy can read these cells."""
+    return set(map(type, cells)) <= {str} and "/" not in "".join(cells)
+
+
 def pick(cells: Sequence, rows: Rows) -> list:
     """Index a list as one would an array."""
     return list(cells[rows]) if isinstance(rows, slice) else [cells[row] for row in rows.tolist()]
