@@ -13,7 +13,7 @@ from symlsq.document.progress import progress
 from symlsq.errors import LimitError, OptionError
 from symlsq.fitting.problem import numbers_of
 from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array
-from symlsq.numeric.extended import EXTENDED
+from symlsq.numeric.lapack import lapack_inverse
 from symlsq.tables.column import ALL, Column
 from symlsq.tables.reading import read_table
 
@@ -63,11 +63,15 @@ class Covariance:
             white[rows] = np.linalg.solve(L[rows, rows], rest) if size > 1 else rest / L[k, k]
         return white
 
-    def extended_gram(self, system: Array) -> Array:
-        """systemᵀ·C⁻¹·system in long doubles. The second term cancels the errors of Z."""
-        C = self.correlation(EXTENDED)
-        Z = np.linalg.solve(C.astype(float), system.astype(float)).astype(EXTENDED.dtype)
-        return system.T.dot(Z) + Z.T.dot(system - C.dot(Z))
+    def gram(self, system: Array, arithmetic: Arithmetic) -> Array:
+        """systemᵀ·C⁻¹·system for the correlation C of a few rows, in doubles or long doubles."""
+        Z = self._inverse.dot(system.astype(float)).astype(arithmetic.dtype)
+        # The second term cancels the errors of Z = C⁻¹·system.
+        return system.T.dot(Z) + Z.T.dot(system - self.correlation(arithmetic).dot(Z))
+
+    @cached_property
+    def _inverse(self) -> Array:
+        return lapack_inverse(self.correlation(DOUBLE))
 
 
 def _cholesky(C: Array, arithmetic: Arithmetic) -> Array:

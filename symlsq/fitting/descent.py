@@ -11,22 +11,21 @@ from symlsq.fitting.linearisation import linearise
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.solution import Solution, Verdict
 from symlsq.numeric.arithmetic import DOUBLE, Array
-from symlsq.numeric.iteration import Solver, Stop
+from symlsq.numeric.iteration import TOLERANCE, Solver, Stop
 from symlsq.numeric.methods import BY_GRAM, CHOLESKY, METHODS, Method
 from symlsq.numeric.minimising import Outcome, minimise
 
 SAMPLE_ROWS = 4_000
 # Up to this inflation, the normal equations get the first four digits of each step right.
 GRAM_INFLATION = 1e6
-_WHOLE_CELLS = 1_000_000
 
 
 def descend(problem: Problem, start: Array, max_steps: int = 400) -> Solution:
-    solver = Solver(
-        bounds=problem.limits(DOUBLE), max_steps=max_steps, linear=problem.objective.linear_mask
-    )
-    if (solution := _by_normal_equations(problem, start, solver)) is not None:
+    if is_modest(problem) and (
+        solution := iterate_quickly(problem, start, TOLERANCE, max_steps // 4)
+    ):
         return _checked(problem, solution)
+    solver = solver_for(problem, METHODS["lapack"], TOLERANCE, max_steps)
     shortcut = _by_way_of_a_sample(problem, start, solver)
     outcome, method = shortcut or (iterate(problem, start, solver), describe(solver))
     has_idle_unknown = outcome.has_settled and not outcome.system[:, :-1].any(axis=0).all()
@@ -51,29 +50,31 @@ def _checked(problem: Problem, solution: Solution) -> Solution:
     return finish(problem, solution)
 
 
-def _by_normal_equations(problem: Problem, start: Array, solver: Solver) -> Solution | None:
-    """Take the steps without QR, and the covariance with it. None if they are not to be trusted."""
-    if step_method(problem) is not BY_GRAM:
-        return None
-    quick = Solver(
-        BY_GRAM, bounds=solver.bounds, max_steps=solver.max_steps // 4, linear=solver.linear
-    )
-    p, system, stop, history = outcome = iterate(problem, start, quick)
+def solver_for(problem: Problem, method: Method, tolerance: float, max_steps: int) -> Solver:
+    bounds, linear = problem.limits(DOUBLE), problem.objective.linear_mask
+    return Solver(method, tolerance=tolerance, max_steps=max_steps, bounds=bounds, linear=linear)
+
+
+def is_modest(problem: Problem) -> bool:
+    """Whether [J | r] may be held whole, as steps by the normal equations hold it."""
+    cells = problem.residual_count * (len(problem.start) + 1)
+    return cells <= 1_000_000 and problem.rows < 8 * SAMPLE_ROWS
+
+
+def iterate_quickly(
+    problem: Problem, start: Array, tolerance: float, max_steps: int
+) -> Solution | None:
+    """Take the steps without QR, and the covariance with it. None unless all went plainly."""
+    lapack = METHODS["lapack"]
+    solver = solver_for(problem, BY_GRAM if is_modest(problem) else lapack, tolerance, max_steps)
+    p, system, stop, history = outcome = iterate(problem, start, solver)
     if not outcome.has_settled:
         return None
-    outcome = Outcome(p, solver.method.reduce(system, DOUBLE), stop, history)
-    method = f"{describe(quick)}, and {solver.method.description} at the minimum"
-    solution = in_double(problem, outcome, method)
+    outcome = Outcome(p, lapack.reduce(system, DOUBLE), stop, history)
+    solution = in_double(problem, outcome, f"{describe(solver)}, and QR at the minimum")
     has_idle_unknown = np.count_nonzero(solution.local.norms) < len(p)
     is_mild = solution.local.worst_inflation < GRAM_INFLATION
     return solution if is_mild and not has_idle_unknown else None
-
-
-def step_method(problem: Problem, inflation: float = 1) -> Method:
-    """The quickest for steps on all rows. The normal equations hold the whole of [J | r]."""
-    cells = problem.residual_count * (len(problem.start) + 1)
-    is_modest = cells <= _WHOLE_CELLS and problem.rows < 8 * SAMPLE_ROWS
-    return BY_GRAM if is_modest and inflation < GRAM_INFLATION else METHODS["lapack"]
 
 
 def _by_way_of_a_sample(
@@ -111,7 +112,7 @@ def iterate(problem: Problem, start: Array, solver: Solver) -> Outcome:
 
         outcome = minimise(reduced, start, solver, problem.response)
         unmoved = abs(outcome.p - start) <= abs(start) * solver.tolerance
-        if not np.count_nonzero(unmoved) or not outcome.has_settled or problem.objective.is_linear:
+        if not np.count_nonzero(unmoved) or not outcome.has_settled or problem.is_convex:
             return outcome
         unmoved &= ~on_bounds(problem, outcome.p.astype(float))
         # A saddle repels whatever is not exactly on its ridge; a minimum draws it back.

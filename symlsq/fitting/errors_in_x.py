@@ -13,7 +13,7 @@ import sympy as sp
 
 from symlsq.symbolic.derivatives import Program, differentiate
 from symlsq.symbolic.linearity import is_linear
-from symlsq.symbolic.statements import Definition, Quantity, Root
+from symlsq.symbolic.statements import Definition, Quantity, Root, Shortcut
 
 # Where no single equation gives x̂, it is approached by this many projections onto the tangent.
 PROJECTIONS = 12
@@ -27,6 +27,8 @@ class Tangent(NamedTuple):
     residuals: list[sp.Expr]
     foot: Point  # the nearest point on the tangent, which is a better guess
     rounding: sp.Expr  # the squared size of the terms whose differences are the residuals
+    misfits: list[sp.Expr]  # R there
+    root: sp.Matrix  # of S
 
 
 def with_errors_in_x(residuals: Program, sigma: Program, sigma_x: Point) -> Program:
@@ -42,7 +44,15 @@ def with_errors_in_x(residuals: Program, sigma: Program, sigma_x: Point) -> Prog
     elif not needs_projections(residuals, list(sigma_x)):
         ((x, error),) = sigma_x.items()
         definitions += _stationary_point(residuals, sigma.outputs, x, error)
-        outputs = tangent_at({x: definitions[-1].symbol}).residuals
+        true_x = definitions[-1].symbol
+        if len(residuals.outputs) > 1:
+            outputs = tangent_at({x: true_x}).residuals
+        else:
+            # The cost has no slope by x̂, so its first derivatives are those with x̂ held still.
+            held, outputs = sp.Dummy(), [sp.Dummy()]
+            definitions.append(Shortcut(held, true_x, sp.S.Zero, sp.S.Zero))
+            (r,), _, _, (R,), L = tangent_at({x: held})
+            definitions.append(Shortcut(outputs[0], r, 1 / L[0, 0], R))
     else:
         tangents = [tangent_at(point)]
         while len(tangents) < PROJECTIONS:
@@ -89,7 +99,7 @@ def _tangent(
         multipliers[i] = named((r[i] - L[:, i].dot(multipliers)) / L[i, i])
     foot = {x: named(x - shift) for x, shift in zip(xs, spread * multipliers, strict=True)}
     rounding = sum((G[i, k] * x / L[i, i]) ** 2 for i in range(m) for k, x in enumerate(xs))
-    return Tangent(list(r), foot, rounding)
+    return Tangent(list(r), foot, rounding, values[:m], L)
 
 
 def _moved(program: Program, point: Point) -> Program:

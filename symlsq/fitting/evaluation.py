@@ -10,7 +10,7 @@ import numpy as np
 
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.tape import Tape
-from symlsq.numeric.arithmetic import Arithmetic, Array
+from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array
 from symlsq.numeric.elimination import factor_gram
 from symlsq.numeric.iteration import Reducer
 from symlsq.numeric.methods import CHOLESKY, Method, Stage
@@ -56,6 +56,13 @@ def _unmixed(
         return mended(matrix, tape, inputs, arithmetic, every_row)
 
 
+def _is_finite(matrix: Array, arithmetic: Arithmetic) -> bool:
+    """A sum is far cheaper than a look at each entry, and a sum of squares cheaper still."""
+    if arithmetic is DOUBLE and (entries := matrix.ravel("K")).dot(entries) < np.inf:
+        return True
+    return bool(arithmetic.is_finite(matrix.sum()))
+
+
 def mended(
     matrix: Array,
     tape: Tape,
@@ -63,11 +70,18 @@ def mended(
     arithmetic: Arithmetic,
     every_row: bool = False,
 ) -> Array:
-    if arithmetic.is_finite(matrix.sum()):
+    if _is_finite(matrix, arithmetic):
         return matrix
     from symlsq.fitting.mending import mend  # loads flint
 
     return mend(matrix, tape, inputs, arithmetic, every_row)
+
+
+def systems(problem: Problem, p: Array) -> Iterator[Array]:
+    """[J | r] in doubles, a block of rows at a time."""
+    tape = problem.objective.system_tape
+    for rows in [ALL] if problem.covariance else row_blocks(problem.rows, tape):
+        yield evaluate(problem, tape, p, DOUBLE, rows)
 
 
 def reducer(problem: Problem, method: Method, arithmetic: Arithmetic) -> Reducer:
@@ -108,11 +122,10 @@ def _block_reducer(problem: Problem, rows: Rows, shrink: Stage, arithmetic: Arit
         system = system_at(p)
         if in_doubles:
             small = shrink(system, arithmetic)
-            entries = small.ravel("K")
-            if entries.dot(entries) < np.inf:  # far cheaper than a look at each
+            if _is_finite(small, arithmetic):
                 return small
         system = mended(system, tape, [*p, *data], arithmetic)
-        if arithmetic.is_finite(system.sum()):
+        if _is_finite(system, arithmetic):
             return shrink(system, arithmetic)
         return np.full((tape.shape[1],) * 2, np.nan, arithmetic.dtype)
 

@@ -1,20 +1,24 @@
 """A linear model: one solution in doubles, and then as much refinement as its digits need."""
 
+from functools import reduce
+
 import numpy as np
 
-from symlsq.fitting.evaluation import evaluate, reducer, row_blocks
+from symlsq.fitting.evaluation import reducer, systems
 from symlsq.fitting.judging import is_trustworthy
-from symlsq.fitting.linearisation import Linearisation, linearise
+from symlsq.fitting.linearisation import Linearisation, linearise, linearise_gram
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.solution import Solution, Verdict
-from symlsq.numeric.arithmetic import DOUBLE, Array
+from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array
 from symlsq.numeric.extended import EXTENDED
-from symlsq.numeric.methods import CHOLESKY, METHODS, Method
+from symlsq.numeric.methods import METHODS
+from symlsq.numeric.points import all_of
 
-# From this many columns on, Cholesky's method and a correction cost less than QR.
+# From this many columns on, the normal equations and a correction cost less than QR.
 _WIDE = 24
-# The inflation up to which Cholesky's method leaves the standard errors 12 digits.
+# The inflation up to which they leave the standard errors 12 digits.
 _MILD = 100
+_NORMAL = "normal equations"
 
 
 def solve_linear(problem: Problem) -> Solution:
@@ -23,11 +27,10 @@ def solve_linear(problem: Problem) -> Solution:
 
 def _small(problem: Problem) -> Solution:
     """Every digit of a double: from long doubles, if those have enough to spare."""
-    lapack = METHODS["lapack"]
-    rough = _in_doubles(problem, lapack)
-    if not problem.objective.system_tape.runs_in(EXTENDED):
+    rough = linearise_gram(_whole_gram(problem, np.zeros(len(problem.start)), DOUBLE))
+    if not (rough.worst_inflation < 1e3 and problem.objective.system_tape.runs_in(EXTENDED)):
         return _precisely(problem, rough)
-    sums = _extended_gram(problem, rough.step)
+    sums = _whole_gram(problem, rough.step, EXTENDED)
     gram, gradient = sums[:-1, :-1], sums[-1, :-1]
     # One step of Newton's method for the inverse (Schulz, 1933), and one for the solution.
     inverse = 2 * rough.inverse - rough.inverse.dot(gram).dot(rough.inverse)
@@ -40,47 +43,46 @@ def _small(problem: Problem) -> Solution:
     noise = max(rough.rounding_noise(p, problem.response, rss), abs(float(fall)) ** 0.5)
     noise *= EXTENDED.epsilon / DOUBLE.epsilon
     has_digits = noise * rough.widths <= DOUBLE.epsilon * abs(p)
-    if not (rough.worst_inflation < 1e3 and noise * noise < 1e-28 * rss and has_digits.all()):
+    if not (noise * noise < 1e-28 * rss and all_of(has_digits)):
         return _precisely(problem, rough)
-    local = Linearisation(rough.gram, inverse.astype(float), step.astype(float), rss, rss)
-    precision = f"{EXTENDED.name} on the exact data, rounded to double"
-    return _solved(p, local, f"{lapack.description}, refined", precision)
+    local = Linearisation(rough.gram, inverse.astype(float), np.zeros(len(p)), rss, rss)
+    return _solved(p, local, _NORMAL, f"{EXTENDED.name} on the exact data, rounded to double")
 
 
-def _extended_gram(problem: Problem, p: Array) -> Array:
-    inputs = [*p.astype(EXTENDED.dtype), *problem.inputs(EXTENDED)]
-    system = problem.objective.system_tape.matrix(inputs, (problem.rows,), EXTENDED)
-    return problem.covariance.extended_gram(system) if problem.covariance else system.T.dot(system)
+def _whole_gram(problem: Problem, p: Array, arithmetic: Arithmetic) -> Array:
+    """[J | r]ᵀ[J | r]. A row that would need mending is left to high precision."""
+    system_at = problem.objective.system_tape.on_data(
+        problem.inputs(arithmetic), (problem.rows,), arithmetic
+    )
+    system = system_at(p.astype(arithmetic.dtype))
+    return (
+        problem.covariance.gram(system, arithmetic) if problem.covariance else system.T.dot(system)
+    )
 
 
 def _large(problem: Problem) -> Solution:
-    method = CHOLESKY if len(problem.start) >= _WIDE else METHODS["lapack"]
-    local = _in_doubles(problem, method)
-    if method is CHOLESKY and not local.worst_inflation < _MILD:
-        local = _in_doubles(problem, method := METHODS["lapack"])
-    solution = _solved(local.step, local, method.description)
+    origin, lapack = np.zeros(len(problem.start)), METHODS["lapack"]
+    if len(origin) >= _WIDE:
+        local = linearise_gram(reduce(np.add, (A.T @ A for A in systems(problem, origin))))
+        if local.worst_inflation < _MILD:
+            solution = _corrected(problem, _solved(local.step, local, _NORMAL))
+            return solution if is_trustworthy(problem, solution) else _precisely(problem, local)
+    local = linearise(reducer(problem, lapack, DOUBLE)(origin))
+    solution = _solved(local.step, local, lapack.description)
     if not is_trustworthy(problem, solution):
         return _precisely(problem, local)
-    if method is CHOLESKY or _MILD < local.worst_inflation < 1e7:
-        return _corrected(problem, solution)
-    return solution
+    return _corrected(problem, solution) if _MILD < local.worst_inflation < 1e7 else solution
 
 
 def _corrected(problem: Problem, solution: Solution) -> Solution:
     """A second pass, over the residuals, whose rounding errors average out (Björck, 1987)."""
-    tape, local = problem.objective.system_tape, solution.local
-    blocks = row_blocks(problem.rows, tape) if not problem.covariance else [slice(None)]
-    systems = (evaluate(problem, tape, solution.p, DOUBLE, rows) for rows in blocks)
-    sums = np.sum([system[:, -1] @ system for system in systems], axis=0)
+    local, sums = solution.local, np.zeros(len(solution.p) + 1)
+    for system in systems(problem, solution.p):
+        sums += system[:, -1] @ system
     step = -local.inverse @ sums[:-1]
     rss = max(sums[-1] + sums[:-1] @ step, 0.0)
     local = Linearisation(local.gram, local.inverse, step, sums[-1], rss)
     return _solved(solution.p + step, local, f"{solution.method}, refined")
-
-
-def _in_doubles(problem: Problem, method: Method) -> Linearisation:
-    n = len(problem.start)
-    return linearise(reducer(problem, method, DOUBLE)(np.zeros(n)))
 
 
 def _solved(p: Array, local: Linearisation, method: str, precision: str = DOUBLE.name) -> Solution:
@@ -94,4 +96,4 @@ def _precisely(problem: Problem, rough: Linearisation) -> Solution:
     """High precision begins at zero, which spares it most of the model's arithmetic."""
     from symlsq.fitting.finishing import finish  # loads flint
 
-    return finish(problem, _solved(np.zeros(len(rough.step)), rough, "normal equations"))
+    return finish(problem, _solved(np.zeros(len(rough.step)), rough, _NORMAL))

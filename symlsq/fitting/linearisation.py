@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from symlsq.numeric.arithmetic import DOUBLE, Array
+from symlsq.numeric.lapack import lapack_inverse
 from symlsq.numeric.methods import METHODS
 
 
@@ -105,16 +106,20 @@ def unknown(n: int) -> Linearisation:
     return Linearisation(nothing, nothing, nothing[0], np.nan, np.nan)
 
 
+def linearise_gram(gram: Array) -> Linearisation:
+    """From [J | r]ᵀ[J | r] in doubles, which costs the square of the inflation in accuracy."""
+    inverse, gradient, rss = lapack_inverse(gram[:-1, :-1]), gram[-1, :-1], gram[-1, -1]
+    step = -inverse.dot(gradient)
+    return Linearisation(gram[:-1, :-1], inverse, step, rss, rss + gradient.dot(step))
+
+
 def linearise(system: Array, held: Array | None = None) -> Linearisation:
     """From the triangular [R | z] in doubles. A singular R gives values that are not finite."""
     gram = system.T.dot(system)
     free = np.flatnonzero(~held) if held is not None and np.count_nonzero(held) else None
     if free is not None:
         system = METHODS["lapack"].reduce(system[:, [*free, -1]], DOUBLE)
-    try:
-        root = np.linalg.inv(system[:-1, :-1])
-    except np.linalg.LinAlgError:
-        root = np.full_like(system[:-1, :-1], np.nan)
+    root = lapack_inverse(system[:-1, :-1])
     if free is not None:
         root = np.eye(len(gram) - 1)[:, free] @ root
     step, least = -root.dot(system[:-1, -1]), system[-1, -1] ** 2

@@ -11,7 +11,7 @@ from symlsq.fitting.compiler import compile_program
 from symlsq.fitting.tape import Tape
 from symlsq.fitting.weights import Errors, in_terms_of, repeated, weighted
 from symlsq.numeric.arithmetic import Array
-from symlsq.symbolic.complexes import from_parts, parts_of, real_outputs
+from symlsq.symbolic.complexes import complex_outputs, from_parts, parts_of, real_outputs
 from symlsq.symbolic.derivatives import Program
 from symlsq.symbolic.flattening import differentiate_flat, flatten
 from symlsq.symbolic.linearity import is_linear, linear_parameters
@@ -34,10 +34,19 @@ class Objective:
 
     def with_derivatives(self, program: Program, by: Sequence[sp.Symbol]) -> Tape:
         """For each output f of a flattened program, the row [∂f/∂by | f]."""
-        derivatives, n = differentiate_flat(program, by), len(by)
+        derivatives, n = differentiate_flat(program, by, only_once=True), len(by)
         rows = [(*derivatives.outputs[i * n : i * n + n], f) for i, f in enumerate(program.outputs)]
         outputs = tuple(entry for row in rows for entry in row)
         return self.compile(Program(derivatives.definitions, outputs), n + 1)
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [symbol.name for symbol in self.unknowns]
+
+    @cached_property
+    def complex_outputs(self) -> tuple[bool, ...]:
+        """Which outputs of `whole` make two real residuals."""
+        return complex_outputs(self.whole)
 
     @cached_property
     def residuals(self) -> Program:

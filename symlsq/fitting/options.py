@@ -11,7 +11,7 @@ import sympy as sp
 from symlsq.errors import OptionError, SymlsqError
 from symlsq.fitting.problem import Given, Irrational
 from symlsq.symbolic.complexes import part_names
-from symlsq.symbolic.model import Names
+from symlsq.symbolic.model import Names, names_of
 from symlsq.symbolic.parser import parse_expression
 from symlsq.tables.numbers import exact_number
 from symlsq.tables.options import ReadOptions
@@ -55,10 +55,22 @@ class ProblemOptions(ReadOptions, total=False):
     derived: Any
 
 
+# The options that name parameters, and those of them that give each a value.
+PARAMETER_OPTIONS = ("parameters", "start", "bounds", "fixed", "real", "shared")
+_WITH_VALUES = ("start", "bounds", "fixed")
+
+
+def named_in(option: str, given: Any) -> dict[str, Any]:
+    """The parameters that one of `PARAMETER_OPTIONS` names, with their values if it has any."""
+    return by_name(given, option) if option in _WITH_VALUES else dict.fromkeys(names_of(given))
+
+
 def by_name(values: Mapping[Any, Any] | None, option: str) -> dict[str, Any]:
-    if values is not None and not hasattr(values, "items"):
+    if values is None:
+        return {}
+    if not hasattr(values, "items"):
         raise OptionError(f"{option} goes by name, as in {option}={{'b': ...}}.")
-    return {} if values is None else {str(name): value for name, value in values.items()}
+    return {str(name): value for name, value in values.items()}
 
 
 def real_values(

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
@@ -10,14 +11,20 @@ import sympy as sp
 from symlsq.errors import FormulaError, OptionError, TableError
 from symlsq.fitting.checking import check_errors, check_size, values_of
 from symlsq.fitting.objective import objective_of
-from symlsq.fitting.options import ProblemOptions, by_name, interval, real_bounds, real_values
+from symlsq.fitting.options import (
+    PARAMETER_OPTIONS,
+    ProblemOptions,
+    by_name,
+    interval,
+    named_in,
+    real_bounds,
+    real_values,
+)
 from symlsq.fitting.problem import Given, Problem, real_column
 from symlsq.fitting.stated_errors import settle_sigma_x, stated_errors
 from symlsq.fitting.weights import Errors
-from symlsq.symbolic.complexes import complex_outputs
 from symlsq.symbolic.model import Model, names_of
 from symlsq.symbolic.roles import read_model, settle_roles, sides_of
-from symlsq.tables.column import Column
 from symlsq.tables.matching import match_columns
 from symlsq.tables.options import ReadOptions
 from symlsq.tables.reading import read_table
@@ -72,7 +79,8 @@ def meet(model: Any, data: Any, options: ProblemOptions) -> Meeting:
 
 def problem_of(meeting: Meeting, options: ProblemOptions) -> Problem:
     model, table, left_out, errors, covariance, groups, declared = meeting
-    start, bounds, fixed = (by_name(options.get(k), k) for k in ("start", "bounds", "fixed"))  # type: ignore[arg-type]
+    start, bounds = by_name(options.get("start"), "start"), by_name(options.get("bounds"), "bounds")
+    fixed = by_name(options.get("fixed"), "fixed")
     real: Collection[str] = names_of(options.get("real"))
     if groups:
         from symlsq.fitting.groups import joint_model
@@ -80,13 +88,12 @@ def problem_of(meeting: Meeting, options: ProblemOptions) -> Problem:
         model, real = joint_model(groups), groups.spread(dict.fromkeys(real))
         start, bounds, fixed = map(groups.spread, (start, bounds, fixed))
         Model(model.formula, [*start, *bounds, *fixed, *real])  # refuses a name that it lacks
-    columns = {name: table.column(name) for name in _used(model, errors)} if table else {}
-    complex_names = _complex_names(model, columns, declared, real)
+    complex_names = _complex_names(model, errors, table, declared, real)
     objective = objective_of(model, errors, complex_names, frozenset(fixed))
     if not objective.unknowns:
         raise FormulaError("There is nothing to fit: every name is a column or is fixed.")
 
-    unknowns = [symbol.name for symbol in objective.unknowns]
+    unknowns = objective.names
     held = real_values(fixed, complex_names, "fixed value")
     guesses = real_values(start, complex_names, "start")
     _check_within(bounds, guesses | held)
@@ -123,11 +130,14 @@ def table_for(data: Any, options: Mapping[str, Any]) -> Table | None:
 
 def _declared(options: ProblemOptions) -> tuple[str, ...]:
     """The names that the options show to be parameters."""
-    valued = (name for k in ("start", "bounds", "fixed") for name in by_name(options.get(k), k))  # type: ignore[arg-type]
-    listing = (*names_of(options.get("real")), *names_of(options.get("shared")))
-    return tuple(dict.fromkeys([*names_of(options.get("parameters")), *valued, *listing]))
+    names: dict[str, Any] = {}
+    for option in PARAMETER_OPTIONS:
+        if (given := options.get(option)) is not None:
+            names |= named_in(option, given)
+    return tuple(names)
 
 
+@lru_cache(maxsize=256)
 def _used(model: Model, errors: Errors) -> list[str]:
     return list(dict.fromkeys([*(symbol.name for symbol in model.variables), *errors.names]))
 
@@ -163,7 +173,7 @@ def _in_groups(meeting: Meeting, by: str, options: ProblemOptions) -> Meeting:
 def _check_special(problem: Problem) -> None:
     if problem.covariance and problem.residual_count != problem.rows:
         raise OptionError("A covariance matrix needs a model with one real residual a row.")
-    if problem.errors.sigma_x and any(complex_outputs(problem.objective.whole)):
+    if problem.errors.sigma_x and any(problem.objective.complex_outputs):
         raise OptionError("Errors in the variables need a real model and real data.")
 
 
@@ -184,7 +194,7 @@ def _check_columns(model: Model, error_names: Collection[str], table: Table | No
         return
     if not model.variables:
         raise TableError(f"The formula uses no column. The columns are {listed(table.headers)}.")
-    for name in set(error_names) & {symbol.name for symbol in model.parameters}:
+    for name in error_names and set(error_names) & {symbol.name for symbol in model.parameters}:
         raise OptionError(f"An error cannot depend on the parameter {name}.")
 
 
@@ -211,9 +221,13 @@ def _occurring_rows(meeting: Meeting) -> Meeting:
 
 
 def _complex_names(
-    model: Model, columns: Mapping[str, Column], declared: Collection[str], real: Collection[str]
+    model: Model,
+    errors: Errors,
+    table: Table | None,
+    declared: Collection[str],
+    real: Collection[str],
 ) -> frozenset[str]:
-    names = {name for name, column in columns.items() if column.is_complex}
+    names = {name for name in _used(model, errors) if table and table.column(name).is_complex}
     if names:
         parameters = {symbol.name for symbol in model.parameters}
         for name in parameters & set("Iij") - set(declared):

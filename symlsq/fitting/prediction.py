@@ -1,5 +1,6 @@
 """The fitted model's values on any rows, and those of anything else in its parameters."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -12,8 +13,8 @@ from symlsq.fitting.evaluation import evaluate, row_blocks
 from symlsq.fitting.objective import Objective, real_objective
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.solution import Solution
+from symlsq.fitting.tape import Tape
 from symlsq.numeric.arithmetic import DOUBLE, Array
-from symlsq.symbolic.complexes import complex_outputs
 from symlsq.symbolic.derivatives import Program
 from symlsq.symbolic.model import Model
 from symlsq.symbolic.responses import sides
@@ -126,24 +127,28 @@ def values_at(problem: Problem, solution: Solution) -> Array:
         from symlsq.numeric.balls import balls
 
         p, arithmetic = solution.unrounded, balls(256)
-    count = tape.shape[0]
     blocks = (
         evaluate(problem, tape, p, arithmetic, rows, every_row=True)
         for rows in row_blocks(problem.rows, tape)
     )
-    return np.vstack(
-        [np.empty((0, count)), *(block.astype(float).reshape(count, -1).T for block in blocks)]
-    )
+    return by_row([block.astype(float, copy=False) for block in blocks], tape)
+
+
+def by_row(blocks: Sequence[Array], tape: Tape) -> Array:
+    """A number for each of a tape's residuals on each block of rows, as rows by residuals."""
+    count = tape.shape[0]
+    tables = [block.reshape(count, -1).T for block in blocks]
+    return tables[0] if len(tables) == 1 else np.vstack([np.empty((0, count)), *tables])
 
 
 def complex_equations(problem: Problem) -> tuple[bool, ...]:
     """Which of the model's equations make two real residuals."""
     plain = problem_for(problem, problem.model.residuals, problem.table)
-    return complex_outputs(plain.objective.whole)
+    return plain.objective.complex_outputs
 
 
 def with_gaps(values: Array, kept: Array) -> Array:
-    if kept.all():
+    if len(values) == len(kept):
         return values
     filled = np.full((len(kept), *values.shape[1:]), np.nan)
     filled[kept] = values
@@ -152,6 +157,6 @@ def with_gaps(values: Array, kept: Array) -> Array:
 
 def by_equation(problem: Problem, values: Array) -> Array:
     """Real and imaginary parts joined again, and a plain vector where there is one equation."""
-    parts, is_complex = iter(values.T), complex_outputs(problem.objective.whole)
+    parts, is_complex = iter(values.T), problem.objective.complex_outputs
     joined = [next(parts) + 1j * next(parts) if has_two else next(parts) for has_two in is_complex]
     return joined[0] if len(joined) == 1 else np.column_stack(joined)

@@ -10,13 +10,11 @@ import numpy as np
 
 from symlsq.document.progress import progress
 from symlsq.fitting.automatic import first_guess, solve
-from symlsq.fitting.descent import iterate
-from symlsq.fitting.linearisation import linearise
+from symlsq.fitting.descent import iterate_quickly
 from symlsq.fitting.objective import objective_of
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.robust_start import calm_rows, lowest, with_scale
 from symlsq.numeric.arithmetic import DOUBLE, Array
-from symlsq.numeric.iteration import Solver
 
 # The shared parameters start from what this many groups say of them.
 _CONSULTED = 5
@@ -49,12 +47,9 @@ def _roughly(problem: Problem) -> Array:
     """A start needs only a few digits, and no proof that they are a minimum's."""
     problem = _from_the_groups(problem)
     if not _needs_search(problem):
-        linear = problem.objective.linear_mask
-        solver = Solver(bounds=problem.limits(DOUBLE), tolerance=1e-3, max_steps=50, linear=linear)
-        outcome = iterate(problem, np.array(first_guess(problem), float), solver)
-        inflation = linearise(outcome.system).worst_inflation
-        if outcome.has_settled and inflation < 1e8:
-            return outcome.p
+        start = np.array(first_guess(problem), float)
+        if (found := iterate_quickly(problem, start, 1e-3, max_steps=50)) is not None:
+            return found.p
     return solve(problem).p
 
 

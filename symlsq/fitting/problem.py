@@ -36,6 +36,7 @@ class Irrational(Fraction):
 SMALL_CELLS = 20_000
 # Factoring a covariance matrix takes the cube of the rows.
 SMALL_CORRELATED_ROWS = 40
+_ONE = np.float64(1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +71,10 @@ class Problem:
         """How many times each row occurred."""
         from symlsq.fitting.checking import values_of
 
-        return values_of(self.errors.counts or sp.S.One, self.table)
+        counts = self.errors.counts
+        return np.ones(self.rows) if counts is None else values_of(counts, self.table)
 
-    @property
+    @cached_property
     def observations(self) -> int:
         """The number of real residuals, each as often as its row occurred."""
         if self.errors.counts is None:
@@ -81,9 +83,8 @@ class Problem:
 
     @property
     def fixed_names(self) -> frozenset[str]:
-        return frozenset(
-            p.name for p in self.model.parameters if self.parts(p.name)[0] in self.fixed
-        )
+        names = (p.name for p in self.model.parameters) if self.fixed else ()
+        return frozenset(name for name in names if self.parts(name)[0] in self.fixed)
 
     def with_errors(self, errors: Errors) -> "Problem":
         """The same model on the same rows, under errors that use no other columns."""
@@ -102,7 +103,17 @@ class Problem:
         return replace(self, objective=objective, columns=columns, fixed=fixed, **changes)
 
     def without_loss(self) -> "Problem":
+        return self._without_loss if self.errors.loss else self
+
+    @cached_property
+    def _without_loss(self) -> "Problem":
         return self.with_errors(replace(self.errors, loss=None))
+
+    @property
+    def is_convex(self) -> bool:
+        """Whether the only place without a slope is the lowest."""
+        loss = self.errors.loss
+        return (self.without_loss() if loss and loss.is_convex else self).objective.is_linear
 
     def ordinary(self) -> "Problem":
         """The fit with no more than a weight for each row."""
@@ -110,7 +121,7 @@ class Problem:
 
     @property
     def names(self) -> list[str]:
-        return [symbol.name for symbol in self.objective.unknowns]
+        return self.objective.names
 
     def parts(self, name: str) -> tuple[str, ...]:
         """The names of the real numbers that make up a parameter."""
@@ -151,7 +162,7 @@ class Problem:
         """Their weighted values on evenly spaced rows, a few thousand at most."""
         inputs = self.inputs(DOUBLE, slice(None, None, self._stride))
         with DOUBLE.context():
-            return self.objective.response_tape.run([*np.ones(len(self.start)), *inputs], DOUBLE)
+            return self.objective.response_tape.run([_ONE] * len(self.start) + inputs, DOUBLE)
 
     @cached_property
     def response(self) -> float:

@@ -61,8 +61,9 @@ class Fit(Reported):
         )
         errors = {}
         for name in self.parameters:
-            parts = [variances.get(part, np.nan) for part in self.problem.parts(name)]
-            variance = sum(parts)
+            variance = variances.get(name, np.nan)
+            if name in self.problem.complex_names:
+                variance = sum(variances.get(part, np.nan) for part in self.problem.parts(name))
             errors[name] = _plain(variance**0.5) if variance >= 0 else None
         return errors
 
@@ -95,7 +96,7 @@ class Fit(Reported):
             is_robust = self.problem.errors.loss is not None
             inverse = self.inverse_root @ self.inverse_root.T if is_robust else solution.inverse
             covariance = inverse * self.variance
-        if solution.is_unique_minimum and not solution.held.any():
+        if solution.is_unique_minimum and not np.count_nonzero(solution.held):
             return covariance
         undefined = solution.held | self.undetermined | (not self.converged)
         covariance[undefined] = covariance[:, undefined] = np.nan
@@ -148,13 +149,15 @@ class Fit(Reported):
         """Whether the fit converged with every parameter determined: exit status 0."""
         return self.solution.is_unique_minimum
 
-    @property
+    @cached_property
     def is_exact(self) -> bool:
         """Whether the residuals are no more than the rounding errors of doubles."""
-        with DOUBLE.context():
-            terms = np.sum((self.solution.local.norms * self.solution.p.astype(float)) ** 2)
-        is_refined = self.solution.unrounded is not None and self.problem.response > 0
-        return bool(self.rss <= 1e-28 * (self.problem.response + (0 if is_refined else terms)))
+        size = self.problem.response
+        if self.solution.unrounded is None or not size > 0:
+            with DOUBLE.context():
+                terms = self.solution.local.norms * self.solution.p.astype(float)
+                size += terms.dot(terms)
+        return bool(self.rss <= 1e-28 * size)
 
     @property
     def stop(self) -> str:
@@ -186,16 +189,13 @@ class Fit(Reported):
         """Values of the real unknowns, as values of the model's parameters."""
         arithmetic = self.solution.arithmetic
         values = dict(zip(self.problem.names, p.tolist(), strict=True))
-        values |= {
-            name: _plain(arithmetic.number(value)) for name, value in self.problem.fixed.items()
-        }
-        named = {}
-        for symbol in self.problem.model.parameters:
-            parts = [values[part] for part in self.problem.parts(symbol.name)]
-            named[symbol.name] = (
-                parts[0] if len(parts) == 1 else _complex(parts[0], parts[1], arithmetic is EXACT)
-            )
-        return named
+        for name, value in self.problem.fixed.items():
+            values[name] = _plain(arithmetic.number(value))
+        for name in self.problem.complex_names:
+            real, imaginary = self.problem.parts(name)
+            if real in values:  # and so no column
+                values[name] = _complex(values[real], values[imaginary], arithmetic is EXACT)
+        return {symbol.name: values[symbol.name] for symbol in self.problem.model.parameters}
 
     def predict(self, data: Any = None) -> Any:
         """The model's values on the rows of `data`, or of the fitted table."""

@@ -1,18 +1,20 @@
 """Where a robust fit starts, and the scale against which its loss measures the residuals."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from symlsq.fitting.descent import iterate
+from symlsq.fitting.descent import iterate, iterate_quickly, solver_for
 from symlsq.fitting.evaluation import evaluate
 from symlsq.fitting.losses import SCALE
 from symlsq.fitting.problem import Problem
 from symlsq.numeric.arithmetic import DOUBLE, Array
-from symlsq.numeric.iteration import Solver
+from symlsq.numeric.methods import METHODS
 from symlsq.symbolic.responses import response_of
 
 _MAX_ROUNDS, _TOLERANCE = 100, 1e-9
@@ -65,18 +67,22 @@ def with_scale(problem: Problem, starts: Sequence[Array]) -> tuple[Problem, Arra
     scale, before, miss = max(scatter, 1 if is_absolute else floor), None, np.inf
     p = lowest(_at_scale(problem, scale), starts)
     for _ in range(_MAX_ROUNDS):
-        accuracy = float(np.clip(abs(miss) / scale * 1e-4, _TOLERANCE / 100, 1e-4))
-        solver = Solver(bounds=problem.limits(DOUBLE), max_steps=200, tolerance=accuracy)
-        p = iterate(_at_scale(problem, scale), p, solver).p
+        accuracy = min(max(abs(miss) / scale * 1e-4, _TOLERANCE / 100), 1e-4)
+        p = _refitted(_at_scale(problem, scale), p, accuracy)
         miss = (1 if is_absolute else max(_scatter(raw, p), floor)) - scale
         if not abs(miss) > _TOLERANCE * scale:
             break
         # A secant step towards the scale that agrees with the scatter of its own fit.
         slope = (miss - before[1]) / (scale - before[0]) if before else -1
         step = -miss / slope if slope < 0 else 2 * miss
-        before, scale = (scale, miss), np.clip(scale + step, scale / 4, scale * 4)
+        before, scale = (scale, miss), min(max(scale + step, scale / 4), scale * 4)
         scale = max(scale, 1 if is_absolute else floor)
     return _at_scale(problem, 1 if is_absolute else scale), p
+
+
+def _refitted(problem: Problem, p: Array, tolerance: float) -> Array:
+    found = iterate_quickly(problem, p, tolerance, max_steps=50)
+    return (found or iterate(problem, p, solver_for(problem, METHODS["lapack"], tolerance, 200))).p
 
 
 def _at_scale(problem: Problem, scale: float) -> Problem:
@@ -87,8 +93,12 @@ def _scatter(problem: Problem, p: Array) -> float:
     """A fit can pass through as many rows as it has unknowns, so the median must lie past those."""
     sizes, n = abs(residuals_at(problem, p)), problem.observations
     middle = min(max((n - 1) / 2, len(p)), n - 1)
-    counts = np.resize(problem.counts, len(sizes))
-    sizes /= np.sqrt(counts)
-    order = np.argsort(sizes)
-    ranks = np.searchsorted(np.cumsum(counts[order]), [np.floor(middle), np.ceil(middle)], "right")
-    return float(sizes[order[ranks]].mean() / _NORMAL_MEDIAN)
+    ranks: Any = [math.floor(middle), math.ceil(middle)]
+    if problem.errors.counts is None:
+        sizes.partition(ranks)
+    else:
+        counts = np.resize(problem.counts, len(sizes))
+        sizes /= np.sqrt(counts)
+        order = np.argsort(sizes)
+        ranks = order[np.searchsorted(np.cumsum(counts[order]), ranks, "right")]
+    return float(sizes[ranks[0]] + sizes[ranks[1]]) / 2 / _NORMAL_MEDIAN

@@ -26,7 +26,10 @@ class Verdict(Enum):
 
     @property
     def is_minimum(self) -> bool:
-        return self in (Verdict.SOLVED, Verdict.SMALL_STEP, Verdict.ROUNDING, Verdict.CORNER)
+        return self in _MINIMA
+
+
+_MINIMA = (Verdict.SOLVED, Verdict.SMALL_STEP, Verdict.ROUNDING, Verdict.CORNER)
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from symlsq.fitting.weights import Errors
 from symlsq.symbolic.model import Model
 from symlsq.symbolic.parser import parse_expression
 from symlsq.symbolic.quantities import plain_expression
-from symlsq.symbolic.responses import response_of
+from symlsq.symbolic.responses import response_names
 from symlsq.tables.table import Table, listed
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def _covariance(matrix: Any, table: Table | None, others: Mapping[str, Any]) -> 
 def settle_sigma_x(errors: Errors, model: Model) -> Errors:
     """Say which variable each of `sigma_x` belongs to, now that the model's roles are settled."""
     variables = [symbol.name for symbol in model.variables]
-    responses = {str(found) for eq in model.equations if (found := response_of(model, eq))}
+    responses = set(response_names(model)) - {""}
     others = [name for name in variables if name not in responses]
     sigma_x = dict(errors.sigma_x)
     if _UNNAMED in sigma_x:

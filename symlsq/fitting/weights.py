@@ -44,6 +44,14 @@ class Errors:
         expressions = [*self.sigma, *dict(self.sigma_x).values(), self.counts or sp.S.One]
         return sorted({symbol.name for each in expressions for symbol in each.free_symbols})
 
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        # A key of the compiler's cache, which every fit consults.
+        return hash((self.sigma, self.sigma_x, self.counts))
+
     def columns(self, model: Model) -> list[sp.Symbol]:
         """The columns that only the errors use."""
         return [sp.Symbol(name) for name in self.names if name not in model.names]

@@ -15,7 +15,7 @@ from symlsq.numeric.steps import RULES, Caution, Lesson, Rule
 # Takes p to [J | r], reduced by the solver's method.
 Reducer = Callable[[Array], Array]
 
-
+TOLERANCE = 1e-11  # the relative step at which to stop
 NOT_YET = 0
 
 
@@ -32,7 +32,7 @@ class Solver:
     method: Method = METHODS["lapack"]
     rule: Rule = RULES["damped"]
     arithmetic: Arithmetic = DOUBLE
-    tolerance: Any = 1e-11  # the relative step at which to stop
+    tolerance: Any = TOLERANCE
     max_steps: int = 5000
     bounds: tuple[Array, Array] | None = None
     linear: Array | None = None  # marks the parameters that enter linearly, to be projected out

@@ -25,3 +25,11 @@ def lapack_solve(M: Array, _: Arithmetic) -> Array:
         return np.linalg.solve(M[:-1, :-1], M[:-1, -1])
     except np.linalg.LinAlgError:
         return np.full(len(M) - 1, np.nan)
+
+
+def lapack_inverse(A: Array) -> Array:
+    """A singular matrix gives no numbers."""
+    try:
+        return np.linalg.inv(A)
+    except np.linalg.LinAlgError:
+        return np.full_like(A, np.nan)

@@ -19,27 +19,32 @@ def find_root(equation: Equation, guess: Any, arithmetic: Arithmetic) -> Array:
     A row without a root gets no number.
     """
     divide = arithmetic.operations["divide"]
-    g, slope = equation(guess)
-    u, g, slope = np.broadcast_arrays(*np.atleast_1d(guess, g, slope))
-    size = abs(u)
+    u = guess
+    g, slope = equation(u)
+    step = newton = np.atleast_1d(divide(g, slope))
     near = arithmetic.sqrt(arithmetic.epsilon)
-    step = newton = divide(g, slope)
+    least = abs(u) * arithmetic.epsilon
     for _ in range(MAX_STEPS):
-        is_small = abs(newton) <= (abs(u) + size * near) * near
-        if not np.any(~is_small & (abs(step) > abs(u) * arithmetic.epsilon)):
+        is_small = abs(newton) <= abs(u) * near + least
+        if not np.count_nonzero(~is_small & (abs(step) > abs(u) * arithmetic.epsilon)):
             break
         trial = u - step
         trial_g, trial_slope = equation(trial)
         better = (abs(trial_g) < abs(g)) | is_small
-        u, g = np.where(better, trial, u), np.where(better, trial_g, g)
-        newton = np.where(better, divide(trial_g, trial_slope), newton)
-        step = np.where(better, newton, step / 2)
+        if np.count_nonzero(better) == better.size:
+            u, g = trial, trial_g
+            step = newton = divide(g, trial_slope)
+        else:
+            u, g = np.where(better, trial, u), np.where(better, trial_g, g)
+            newton = np.where(better, divide(trial_g, trial_slope), newton)
+            step = np.where(better, newton, step / 2)
     # Half the digits are right, and each step doubles them.
     polished = u - newton
     polished = polished - divide(*equation(polished))
-    if not np.all(is_small):
-        # No step is small beside a root at 0. There g must be straight, well past its rounding.
-        far_g, _ = equation(u + 1000 * newton)
-        is_small = is_small | (abs(far_g - 1000 * g) < 10 * abs(g))
+    if np.count_nonzero(is_small) == is_small.size:
+        return np.where(g == 0, u, polished)
+    # No step is small beside a root at 0. There g must be straight, well past its rounding.
+    far_g, _ = equation(u + 1000 * newton)
+    is_small = is_small | (abs(far_g - 1000 * g) < 10 * abs(g))
     undefined = divide(arithmetic.number(0), arithmetic.number(0))
     return np.where(g == 0, u, np.where(is_small, polished, undefined))

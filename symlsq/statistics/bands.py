@@ -26,9 +26,8 @@ from symlsq.numeric.arithmetic import Array
 from symlsq.statistics.distributions import quantile
 from symlsq.statistics.intervals import reference_dof
 from symlsq.statistics.spread import spread
-from symlsq.symbolic.complexes import complex_outputs
 from symlsq.symbolic.derivatives import Program
-from symlsq.symbolic.responses import response_of, sides
+from symlsq.symbolic.responses import response_names, response_of, sides
 from symlsq.symbolic.statements import Definition, Quantity, Root
 from symlsq.tables.table import Table
 
@@ -65,8 +64,9 @@ def bands(fit: Fit, data: Any, level: float, sigma: Any) -> Bands:
         return by_equation(curve, with_gaps(values, kept))
 
     def new_stderr() -> Array:
-        parts = [1 + is_complex for is_complex in complex_outputs(curve.objective.whole)]
-        noise = np.repeat(_noise(fit, table, _only_rows(sigma, kept)), parts, axis=1)
+        noise = _noise(fit, table, _only_rows(sigma, kept))
+        if noise.shape != variances.shape:  # real and imaginary parts share an error
+            noise = noise.repeat(np.add(curve.objective.complex_outputs, 1), axis=1)
         return shaped(np.sqrt(variances + noise**2))
 
     values = values_at(curve, fit.solution)
@@ -74,7 +74,7 @@ def bands(fit: Fit, data: Any, level: float, sigma: Any) -> Bands:
 
 
 def _only_rows(sigma: Any, kept: Array) -> Any:
-    has_gaps = not kept.all() and np.shape(sigma) == kept.shape
+    has_gaps = sigma is not None and np.shape(sigma) == kept.shape and not kept.all()
     return np.asarray(sigma)[kept] if has_gaps else sigma
 
 
@@ -88,8 +88,9 @@ def _noise(fit: Fit, table: Table | None, sigma: Any) -> Array:
         raise OptionError("A prediction band needs a response with an error of its own.")
     if sigma is not None:
         stated, table = for_each_equation(problem.model, table, sigma)
-    responses = {str(response_of(problem.model, eq)) for eq in problem.model.equations}
-    known = responses | set(table.names if table else ())
+    if not stated:
+        return np.full((table.rows if table else 1, len(problem.model.equations)), fit.scatter)
+    known = {*response_names(problem.model), *(table.names if table else ())}
     stated = tuple(each if _names(each) <= known else _common_value(fit, each) for each in stated)
     errors = _at_the_curve(fit, side_errors(problem.model, stated))
     if table:  # a gap among the errors spoils only its own row

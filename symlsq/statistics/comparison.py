@@ -3,8 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from itertools import product
+from functools import cached_property, lru_cache, reduce
+from itertools import permutations, product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
@@ -13,17 +13,16 @@ import sympy as sp
 
 from symlsq.errors import OptionError
 from symlsq.fitting.automatic import solve
-from symlsq.fitting.options import ProblemOptions, by_name
+from symlsq.fitting.options import PARAMETER_OPTIONS, ProblemOptions, named_in
 from symlsq.fitting.posing import Meeting, meet, problem_of, table_for
 from symlsq.fitting.prediction import problem_for, values_at
 from symlsq.fitting.reported import Reported
 from symlsq.fitting.result import Fit
 from symlsq.fitting.weights import side_errors
 from symlsq.statistics.distributions import chi_square_tail, f_tail
-from symlsq.symbolic.derivatives import Program
-from symlsq.symbolic.model import names_of
+from symlsq.symbolic.model import Model
 from symlsq.symbolic.quantities import plain_expression
-from symlsq.symbolic.responses import response_of, sides
+from symlsq.symbolic.responses import measured_sides, response_names
 from symlsq.symbolic.roles import as_model
 
 if TYPE_CHECKING:
@@ -86,7 +85,7 @@ class Comparison(Reported):
     @cached_property
     def has_one_scale(self) -> bool:
         """False where one model explains y and another log(y), say."""
-        return len({_measured(fit) for fit in self.fits}) == 1
+        return len({_measured(fit.problem.model) for fit in self.fits}) == 1
 
     @property
     def best(self) -> Fit | None:
@@ -98,7 +97,7 @@ class Comparison(Reported):
     @cached_property
     def tests(self) -> tuple[NestedTest, ...]:
         """One for each model that is another with some parameters set to 0 or 1."""
-        pairs = product(enumerate(self.fits), repeat=2)
+        pairs = permutations(enumerate(self.fits), 2)
         return tuple(_test(i, j, a, b) for (i, a), (j, b) in pairs if _is_nested(a, b))
 
     @property
@@ -152,11 +151,10 @@ def compare(models: Sequence[Any], data: Any, **options: Unpack[ProblemOptions])
 
 
 def _own_options(models: Sequence[Any], options: Mapping[str, Any]) -> list[Any]:
-    names = [set(as_model(model, has_e=True).names) for model in models]
     found = [dict(options) for _ in models]
-    for option in ("start", "bounds", "fixed", "parameters", "real", "shared"):
-        has_values, value = option in ("start", "bounds", "fixed"), options.get(option)
-        given = by_name(value, option) if has_values else dict.fromkeys(names_of(value))
+    for option in filter(options.__contains__, PARAMETER_OPTIONS):
+        names = [set(as_model(model, has_e=True).names) for model in models]
+        given = named_in(option, options[option])
         for name in given.keys() - set().union(*names):
             raise OptionError(f"{option} names {name!r}, which none of the models has.")
         for own, known in zip(found, names, strict=True):
@@ -165,16 +163,15 @@ def _own_options(models: Sequence[Any], options: Mapping[str, Any]) -> list[Any]
 
 
 def _check_responses(meetings: Sequence[Meeting]) -> None:
-    responses = {
-        tuple(str(response_of(each.model, eq) or "") for eq in each.model.equations)
-        for each in meetings
-    }
+    responses = {response_names(each.model) for each in meetings}
     if len(responses) > 1 or "" in next(iter(responses)):
         raise OptionError("Models can be compared only if they explain the same column.")
 
 
-def _on_common_rows(meetings: Sequence[Meeting]) -> list[Meeting]:
+def _on_common_rows(meetings: Sequence[Meeting]) -> Sequence[Meeting]:
     """A gap in a column that only one model uses takes the row from them all."""
+    if not any(each.left_out for each in meetings):
+        return meetings
     tables = [each.table for each in meetings if each.table]
     common = reduce(np.intersect1d, (table.lines for table in tables))
     if not len(common):
@@ -187,10 +184,9 @@ def _on_common_rows(meetings: Sequence[Meeting]) -> list[Meeting]:
     return found
 
 
-def _measured(fit: Fit) -> tuple[str, ...]:
-    model = fit.problem.model
-    measured = tuple(sides(model, equation)[0] for equation in model.equations)
-    return tuple(map(str, Program(model.definitions, measured).inlined()))
+@lru_cache(maxsize=256)
+def _measured(model: Model) -> tuple[str, ...]:
+    return tuple(map(str, measured_sides(model).inlined()))
 
 
 def _log_jacobian(fit: Fit) -> float:
@@ -202,25 +198,25 @@ def _log_jacobian(fit: Fit) -> float:
 
 
 def _is_nested(simple: Fit, full: Fit) -> bool:
-    if not (simple.is_unique and full.is_unique and simple.dof > full.dof > 0) or full.is_exact:
+    if not (simple.dof > full.dof > 0 and simple.is_unique and full.is_unique) or full.is_exact:
         return False
-    if not all(fit.problem.model.residuals.is_compact for fit in (simple, full)):
+    is_as_free = full.problem.fixed_names <= simple.problem.fixed_names
+    return is_as_free and _is_special_case(simple.problem.model, full.problem.model)
+
+
+@lru_cache(maxsize=256)
+def _is_special_case(simple: Model, full: Model) -> bool:
+    if not (simple.residuals.is_compact and full.residuals.is_compact):
         return False
     small, large = (
-        sp.Tuple(*map(plain_expression, fit.problem.model.residuals.inlined()))
-        for fit in (simple, full)
+        sp.Tuple(*map(plain_expression, model.residuals.inlined())) for model in (simple, full)
     )
-    extra = list(large.free_symbols - small.free_symbols - set(map(sp.Symbol, _columns(full))))
+    columns = {sp.Symbol(symbol.name) for symbol in full.variables}
+    extra = list(large.free_symbols - small.free_symbols - columns)
     if _measured(simple) != _measured(full) or len(extra) > _MOST_EXTRA:
-        return False
-    if full.problem.fixed_names - simple.problem.fixed_names:
         return False
     settings = product((sp.S.Zero, sp.S.One), repeat=len(extra))
     return any(large.xreplace(dict(zip(extra, each, strict=True))) == small for each in settings)
-
-
-def _columns(fit: Fit) -> list[str]:
-    return [symbol.name for symbol in fit.problem.model.variables]
 
 
 def _test(i: int, j: int, simple: Fit, full: Fit) -> NestedTest:

@@ -1,11 +1,13 @@
-"""Tails and quantiles, from mpmath: SymPy has loaded it already, and SciPy is slow to load."""
+"""Tails and quantiles, from mpmath and flint: SymPy loads both, and SciPy is slow to load."""
 
 import math
 from functools import lru_cache
 from numbers import Real
 from statistics import NormalDist
 
+import flint
 import mpmath
+from flint import arb
 
 from symlsq.errors import OptionError
 
@@ -24,9 +26,13 @@ def chi_square_tail(value: float, dof: int) -> float:
 
 def f_tail(value: float, above: int, below: float) -> float:
     """The probability of a larger ratio of variances, with these degrees of freedom."""
-    with mpmath.workdps(25):
-        share = below / (below + above * mpmath.mpf(value))
-        return float(mpmath.betainc(below / 2, above / 2, 0, share, regularized=True))
+    for bits in (96, 384, 1536, 6144):
+        with flint.ctx.workprec(bits):
+            share = below / (below + above * arb(value))
+            tail = share.beta_lower(arb(below) / 2, arb(above) / 2, regularized=True)
+        if tail.rel_accuracy_bits() > 53 or tail < 1e-320:
+            break
+    return float(tail)
 
 
 def two_tails(t: float, dof: float) -> float:

@@ -13,7 +13,7 @@ from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.statistics.distributions import chi_square_tail
 from symlsq.symbolic.derivatives import Program
 from symlsq.symbolic.model import Model
-from symlsq.symbolic.responses import sides
+from symlsq.symbolic.responses import measured_sides
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,13 +55,13 @@ class Goodness:
         if not self._has_response:
             return None
         problem = self.fit.problem
-        model = problem.model
-        measured = self._on_rows(Program(model.definitions, (sides(model, model.equations[0])[0],)))
+        measured = self._on_rows(measured_sides(problem.model))
         y = measured[:, 0] - (measured[0, 0] if self.is_centred else 0)
         one, y = self._weighted(np.ones(problem.rows), y)
         if self.is_centred:
-            y = y - one * (one @ y) / (one @ one)
-        return 1 - float(self.fit.rss) / float(y @ y) if y @ y > 0 else None
+            y = y - one * (one.dot(y) / one.dot(one))
+        total = float(y.dot(y))
+        return 1 - float(self.fit.rss) / total if total > 0 else None
 
     @property
     def adjusted_r_squared(self) -> float | None:
@@ -108,10 +108,8 @@ class Goodness:
     def _has_response(self) -> bool:
         """Whether the fit explains one real quantity that is measured on each row."""
         problem = self.fit.problem
-        model = problem.model
-        sources = model.residuals.sources(sides(model, model.equations[0])[0])
         is_single = problem.residual_count == problem.rows and not problem.errors.sigma_x
-        return self._is_least_squares and is_single and set() < sources <= set(model.variables)
+        return self._is_least_squares and is_single and _is_measured(problem.model)
 
     @cached_property
     def _sigma(self) -> Array:
@@ -131,6 +129,12 @@ class Goodness:
             if problem.errors.sigma:
                 stacked /= self._sigma[:, 0]
             return problem.covariance.whiten(stacked.T).T if problem.covariance else stacked
+
+
+@lru_cache(maxsize=256)
+def _is_measured(model: Model) -> bool:
+    sources = model.residuals.sources(measured_sides(model).outputs[0])
+    return set() < sources <= set(model.variables)
 
 
 @lru_cache(maxsize=256)

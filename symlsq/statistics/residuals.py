@@ -90,6 +90,8 @@ class Residuals:
     def _single(self) -> Problem:
         """Each row once, over its own error, with no loss and no mixing of rows."""
         problem = self.fit.problem
+        if problem.errors.counts is None and not (problem.errors.loss or problem.covariance):
+            return problem
         plain = replace(problem.errors, counts=None, loss=None)
         return replace(problem.with_errors(plain), covariance=None)
 

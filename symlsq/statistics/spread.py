@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from symlsq.fitting.evaluation import evaluate, in_threads, reducer, row_blocks
+from symlsq.fitting.prediction import by_row
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.result import Fit
 from symlsq.numeric.arithmetic import DOUBLE, Array
@@ -20,13 +21,13 @@ def inverse_root(fit: Fit) -> Array:
     |gᵀB|² loses half as many digits to correlations as gᵀ(JᵀJ)⁻¹g does.
     """
     local, lapack = fit.solution.local, METHODS["lapack"]
-    free = np.flatnonzero(local.inflation)
+    free = local.inflation.nonzero()[0]
     root = np.zeros((len(local.step), len(free)))
     with DOUBLE.context():
         try:
             is_mild = local.worst_inflation < _MILD and local.inverse.dtype == float
             if is_mild and not fit.problem.errors.loss:
-                root[free] = np.linalg.cholesky(local.inverse[np.ix_(free, free)])
+                root[free] = np.linalg.cholesky(local.inverse[free[:, None], free])
             else:
                 reduce = reducer(fit.problem.without_loss(), lapack, DOUBLE)
                 system = reduce(fit.solution.p.astype(float))[:, [*free, -1]]
@@ -57,10 +58,10 @@ def spread(fit: Fit, problem: Problem) -> Array:
             gradients, found = on_rows(rows)
             for direction in fit.solution.local.null_directions:
                 found[abs(gradients @ direction) > 1e-7 * abs(gradients) @ abs(direction)] = np.nan
-        return found.reshape(count, -1).T
+        return found
 
     each = map if is_precise or len(blocks) == 1 else in_threads
-    return np.vstack([np.empty((0, count)), *each(block, blocks)])
+    return by_row(list(each(block, blocks)), tape)
 
 
 def _in_doubles(fit: Fit, problem: Problem) -> Callable[[slice], tuple[Array, Array]]:
@@ -68,7 +69,7 @@ def _in_doubles(fit: Fit, problem: Problem) -> Callable[[slice], tuple[Array, Ar
 
     def on_rows(rows: slice) -> tuple[Array, Array]:
         gradients = evaluate(problem, tape, p, DOUBLE, rows, every_row=True)[:, :-1]
-        along = root.T @ gradients.T
+        along = root.T.dot(gradients.T)
         return gradients, np.einsum("ij,ij->j", along, along)
 
     return on_rows

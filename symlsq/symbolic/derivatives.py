@@ -7,7 +7,7 @@ import sympy as sp
 
 from symlsq.errors import FormulaError, LimitError
 from symlsq.symbolic.limits import MAX_WRITTEN_OUT
-from symlsq.symbolic.statements import Definition, Quantity, Root
+from symlsq.symbolic.statements import Definition, Quantity, Root, Shortcut
 
 ZERO = sp.S.Zero
 _COMPACT = 3_000
@@ -74,6 +74,8 @@ class Program:
                 found |= quantity.expression.free_symbols
                 if isinstance(quantity, Root):
                     found |= quantity.guess.free_symbols
+                elif isinstance(quantity, Shortcut):
+                    found |= quantity.slope.free_symbols
         return found
 
 
@@ -92,18 +94,23 @@ def differentiate(
     *,
     name: Callable[[sp.Symbol, sp.Symbol, sp.Expr], sp.Expr] = name_derivative,
     powers: PowerRule = power_rule,
+    only_once: bool = False,
 ) -> Program:
     """The derivative of each output by each real parameter, the parameter running fastest.
 
     The derivative of a definition becomes a new definition, under the symbol that
     `name(quantity, parameter, derivative)` gives; if that returns the derivative itself,
-    it is written out where it is used.
+    it is written out where it is used. Shortcuts serve only a program that is
+    differentiated `only_once`.
     """
     known: dict[sp.Basic, Gradient] = {p: {p: sp.S.One} for p in parameters}
     definitions: list[Quantity] = []
     for quantity in program.definitions:
         definitions.append(quantity)
-        gradient = _gradient(quantity.expression, known, powers)
+        if only_once and isinstance(quantity, Shortcut):
+            gradient = {p: quantity.slope * d for p, d in known.get(quantity.along, {}).items()}
+        else:
+            gradient = _gradient(quantity.expression, known, powers)
         if isinstance(quantity, Root) and gradient:
             # g(u, p) = 0 holds for every p, so g_u du/dp + g_p = 0.
             u = quantity.symbol

@@ -1,6 +1,7 @@
 """Cut a program into small named steps, whose derivatives are cheap and safe to compute."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import sympy as sp
 
@@ -56,8 +57,7 @@ def flatten(program: Program) -> Program:
         if isinstance(quantity, Root):
             definitions.append(quantity)
         else:
-            expression = small(quantity.expression)
-            definitions.append(Definition(quantity.symbol, expression))
+            definitions.append(replace(quantity, expression=small(quantity.expression)))
     outputs = tuple(map(small, program.outputs))
     return Program(tuple(definitions), outputs)
 
@@ -81,9 +81,13 @@ def _without_cancellation(node: sp.Basic) -> sp.Basic:
     return node
 
 
-def differentiate_flat(program: Program, parameters: Sequence[sp.Symbol]) -> Program:
+def differentiate_flat(
+    program: Program, parameters: Sequence[sp.Symbol], only_once: bool = False
+) -> Program:
     """Derivatives of a flattened program, in the form that is best to compute."""
-    return differentiate(program, parameters, name=_name_sums, powers=_power_rule_at_zero)
+    return differentiate(
+        program, parameters, name=_name_sums, powers=_power_rule_at_zero, only_once=only_once
+    )
 
 
 def _name_sums(quantity: sp.Symbol, parameter: sp.Symbol, derivative: sp.Expr) -> sp.Expr:

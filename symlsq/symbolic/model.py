@@ -22,11 +22,13 @@ Names: TypeAlias = str | sp.Symbol | Iterable[str | sp.Symbol] | None
 
 def names_of(names: Names) -> tuple[str, ...]:
     """Names as strings, from symbols, strings or one string such as "x, y"."""
+    if names is None:
+        return ()
     if isinstance(names, str):
         return tuple(names.replace(",", " ").split())
     if isinstance(names, sp.Symbol):
         return (names.name,)
-    return tuple(dict.fromkeys(map(str, () if names is None else names)))
+    return tuple(dict.fromkeys(map(str, names)))
 
 
 @dataclass(frozen=True, init=False, repr=False)

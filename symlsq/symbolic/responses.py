@@ -20,6 +20,7 @@ def sides(model: Model, equation: Equation) -> tuple[sp.Expr, sp.Expr]:
     return (equation.right, equation.left) if is_backwards else (equation.left, equation.right)
 
 
+@lru_cache(maxsize=1024)
 def response_of(model: Model, equation: Equation) -> sp.Symbol | None:
     """The column that an equation explains: y in `log(y/x) = a + b*x`."""
     measured, modelled = (model.residuals.sources(side) for side in sides(model, equation))
@@ -27,6 +28,18 @@ def response_of(model: Model, equation: Equation) -> sp.Symbol | None:
     if len(columns) > 1:
         columns -= modelled
     return columns.pop() if len(columns) == 1 else None
+
+
+@lru_cache(maxsize=256)
+def response_names(model: Model) -> tuple[str, ...]:
+    """The column that each equation explains, or "" where there is no single one."""
+    responses = (response_of(model, equation) for equation in model.equations)
+    return tuple("" if response is None else response.name for response in responses)
+
+
+@lru_cache(maxsize=256)
+def measured_sides(model: Model) -> Program:
+    return Program(model.definitions, tuple(sides(model, eq)[0] for eq in model.equations))
 
 
 def error_slope(model: Model, equation: Equation) -> Program:

@@ -14,6 +14,17 @@ class Definition:
 
 
 @dataclass(frozen=True)
+class Shortcut(Definition):
+    """A definition whose first derivatives are known to be `slope` times those of `along`.
+
+    The chain rule would give the same, but with much work that cancels or repeats.
+    """
+
+    slope: sp.Expr
+    along: sp.Expr
+
+
+@dataclass(frozen=True)
 class Root:
     """An implicit quantity: the value of `symbol`, near `guess`, that makes `expression` zero."""
 

@@ -47,6 +47,7 @@ def folded(name: str) -> str:
     return "".join(title.casefold().replace("_", " ").split())
 
 
+@lru_cache(maxsize=1024)
 def is_near(name: str, header: str) -> bool:
     """Whether a formula's name may well have been meant for a header.
 
@@ -96,6 +97,8 @@ def distinct_names(headers: Sequence[str]) -> tuple[list[str], dict[str, tuple[s
 
     No column keeps a repeated header, so that none is chosen by accident.
     """
+    if len({"", *headers}) > len(headers):
+        return list(headers), {}
     counts = Counter(headers)
     names: list[str] = []
     repeated: dict[str, list[str]] = {}

@@ -1,7 +1,7 @@
 """Which of a formula's names are columns, where the headers are not spelled the same."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from symlsq.errors import TableError
@@ -12,7 +12,7 @@ from symlsq.tables.table import Table, listed
 
 def match_columns(
     table: Table,
-    sides: Sequence[Iterable[str]],
+    sides: Sequence[Collection[str]],
     *,
     parameters: Collection[str] = (),
     column: Mapping[str, str | int] | None = None,
@@ -22,6 +22,9 @@ def match_columns(
     `sides` lists the names on each side of the formula's equations. Give the columns that options
     name (sigma, say) a side each. `parameters` are never columns; `column` is the user's choice.
     """
+    names = set().union(*sides).difference(parameters)
+    if not column and table.has_header and not table.repeated and names >= table.fields.keys():
+        return table  # every column is taken, so no other name can be meant for one
     open_sides = [[n for n in dict.fromkeys(side) if n not in parameters] for side in sides]
     chosen = {str(name): _chosen(table, header) for name, header in (column or {}).items()}
     for side in open_sides:
@@ -96,7 +99,7 @@ def _refuse_near_misses(table: Table, names: list[str], chosen: dict[str, str]) 
     for header in table.repeated:
         if any(name == header or is_near(name, header) for name in names):
             table.field(header)  # raises, with the choices
-    for header in _unused(table, chosen):
+    for header in _unused(table, chosen) if names else ():
         for name in names:
             if is_near(name, header):
                 raise _doubt(

@@ -20,16 +20,15 @@ from symlsq.tables.times import durations, elapsed
 
 # Every integer up to this size is a double.
 _EXACT_INTEGERS = 2**53
+_UNORDERED = set | frozenset | dict
 
 
 def table_in_memory(data: Any, notation: Notation) -> Table:
     headers, columns = _headers_and_columns(data)
     names, repeated = distinct_names(headers)
-    lengths = [_length(column) for column in columns]
-    rows = next((length for length in lengths if length is not None), 1 if columns else 0)
-    lines = range(1, rows + 1)
-    fields = fields_of(zip(names, columns, strict=True), lines, "row", notation)
-    index = common_index(zip(names, columns, strict=True))
+    rows = next((n for n in map(_length, columns) if n is not None), 1 if columns else 0)
+    named, lines = list(zip(names, columns, strict=True)), range(1, rows + 1)
+    fields, index = fields_of(named, lines, "row", notation), common_index(named)
     return Table(fields, lines, repeated=repeated, origins=notation.origins, index=index)
 
 
@@ -99,6 +98,8 @@ def _headers_and_columns(data: Any) -> tuple[list[str], list]:
 
 def _length(data: Any) -> int | None:
     """None for a single value."""
+    if isinstance(data, np.ndarray):
+        return len(data) if data.ndim else None
     if isinstance(data, Column):
         return len(data.values)
     if isinstance(data, str | bytes) or not hasattr(data, "__len__"):
@@ -108,6 +109,8 @@ def _length(data: Any) -> int | None:
 
 def lossless_array(data: Any) -> np.ndarray:
     """An array that loses nothing, as NumPy's own choice for [0.1, "0.2"] or [2**60, 0.5] would."""
+    if type(data) is np.ndarray:
+        return data
     if isinstance(data, np.ma.MaskedArray):
         if data.dtype.kind in "fc":
             return data.filled(np.nan)
@@ -127,7 +130,7 @@ def lossless_array(data: Any) -> np.ndarray:
 def _column(data: Any, notation: Notation, name: str, where: Where) -> Column:
     array = lossless_array(data)
     kind = array.dtype.kind
-    if array.ndim != 1 or isinstance(data, set | frozenset | dict):
+    if array.ndim != 1 or isinstance(data, _UNORDERED):
         raise TableError(f"Column {quoted(name)} must be a sequence of one value for each row.")
     if kind in "fc" and array.itemsize <= (8 if kind == "f" else 16):
         values = array.astype(float if kind == "f" else complex, copy=False)
