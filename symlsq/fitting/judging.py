@@ -42,7 +42,7 @@ def is_trustworthy(problem: Problem, solution: Solution) -> bool:
         return False
     if not problem.response and solution.rss <= 1e-28 * data_size(problem, solution):
         return False  # on data that are all zero, the model has shrunk to its rounding errors
-    error = local.widths * local.rounding_noise(solution.p, problem.response, local.rss)
+    error = local.widths * local.rounding_noise(solution.p, problem.response)
     allowed = 1e-10 * abs(solution.p)
     if not problem.is_small:
         variance = 1 if problem.errors.is_absolute else solution.rss / problem.observations

@@ -19,6 +19,7 @@ _WIDE = 24
 # The inflation up to which they leave the standard errors 12 digits.
 _MILD = 100
 _NORMAL = "normal equations"
+_ROUNDED = f"{EXTENDED.name} on the exact data, rounded to double"
 
 
 def solve_linear(problem: Problem) -> Solution:
@@ -28,25 +29,24 @@ def solve_linear(problem: Problem) -> Solution:
 def _small(problem: Problem) -> Solution:
     """Every digit of a double: from long doubles, if those have enough to spare."""
     rough = linearise_gram(_whole_gram(problem, np.zeros(len(problem.start)), DOUBLE))
-    if not (rough.worst_inflation < 1e3 and problem.objective.system_tape.runs_in(EXTENDED)):
+    if not problem.objective.system_tape.runs_in(EXTENDED):
         return _precisely(problem, rough)
-    sums = _whole_gram(problem, rough.step, EXTENDED)
+    start, X = rough.step.astype(EXTENDED.dtype), rough.inverse.astype(EXTENDED.dtype)
+    sums = _whole_gram(problem, start, EXTENDED)
     gram, gradient = sums[:-1, :-1], sums[-1, :-1]
-    # One step of Newton's method for the inverse (Schulz, 1933), and one for the solution.
-    inverse = 2 * rough.inverse - rough.inverse.dot(gram).dot(rough.inverse)
-    inverse = (inverse + inverse.T) / 2
-    step = -inverse.dot(gradient)
-    p, fall = (rough.step + step).astype(float), -gradient.dot(step)
+    inverse = X + X.T - X.T.dot(gram).dot(X)  # a step of Newton's method (Schulz, 1933)
+    change = inverse.dot(gradient)
+    p, fall = (start - change).astype(float), gradient.dot(change)
     rss = float(sums[-1, -1] - fall)
+    local = Linearisation(rough.gram, inverse.astype(float), np.zeros(len(p)), rss, rss)
 
     # The fall shows what rounding did to the doubles, also where the formula itself cancels.
-    noise = max(rough.rounding_noise(p, problem.response, rss), abs(float(fall)) ** 0.5)
+    noise = max(abs(float(fall)) ** 0.5, local.rounding_noise(p, problem.response))
     noise *= EXTENDED.epsilon / DOUBLE.epsilon
-    has_digits = noise * rough.widths <= DOUBLE.epsilon * abs(p)
-    if not (noise * noise < 1e-28 * rss and all_of(has_digits)):
-        return _precisely(problem, rough)
-    local = Linearisation(rough.gram, inverse.astype(float), np.zeros(len(p)), rss, rss)
-    return _solved(p, local, _NORMAL, f"{EXTENDED.name} on the exact data, rounded to double")
+    has_digits = all_of(local.widths * (noise / DOUBLE.epsilon) <= abs(p))
+    if has_digits and local.worst_inflation < 1e3 and noise * noise < 1e-28 * rss:
+        return _solved(p, local, _NORMAL, _ROUNDED)
+    return _precisely(problem, rough)
 
 
 def _whole_gram(problem: Problem, p: Array, arithmetic: Arithmetic) -> Array:
@@ -54,7 +54,7 @@ def _whole_gram(problem: Problem, p: Array, arithmetic: Arithmetic) -> Array:
     system_at = problem.objective.system_tape.on_data(
         problem.inputs(arithmetic), (problem.rows,), arithmetic
     )
-    system = system_at(p.astype(arithmetic.dtype))
+    system = system_at(p)
     return (
         problem.covariance.gram(system, arithmetic) if problem.covariance else system.T.dot(system)
     )

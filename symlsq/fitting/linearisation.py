@@ -1,6 +1,7 @@
 """What the linear model r + Jδ says about a point: the step left to take, and the covariance."""
 
 import math
+import operator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -29,7 +30,7 @@ class Linearisation:
         """The length of each column of J."""
         return _root(self.gram.diagonal())
 
-    @cached_property
+    @property
     def widths(self) -> Array:
         """The standard errors, if those of the residuals were 1."""
         return _root(self.inverse.diagonal())
@@ -70,11 +71,14 @@ class Linearisation:
         rss, least_rss = float(self.rss), float(self.least_rss)
         return Linearisation(gram, inverse, step, rss, least_rss, self.dependent, tuple(directions))
 
-    def rounding_noise(self, p: Array, response: float, rss: float) -> float:
+    def terms(self, p: Array) -> float:
+        """The length of the terms that make up the model."""
+        return math.hypot(*map(operator.mul, self.norms.tolist(), p.tolist()))
+
+    def rounding_noise(self, p: Array, response: float) -> float:
         """Times `widths`, how far rounding in doubles may have moved the unknowns (Wedin, 1973)."""
-        terms = self.norms * p
-        size = math.sqrt(terms.dot(terms) + response)
-        return DOUBLE.epsilon * (size + self.worst_inflation * math.sqrt(abs(rss)))
+        size = math.hypot(self.terms(p), math.sqrt(response))
+        return DOUBLE.epsilon * (size + self.worst_inflation * math.sqrt(abs(self.rss)))
 
 
 def _root(squares: Array) -> Array:

@@ -60,7 +60,7 @@ class Problem:
 
     @property
     def rows(self) -> int:
-        return 1 if self.table is None else self.table.rows
+        return 1 if self.table is None else len(self.table.lines)
 
     @property
     def residual_count(self) -> int:
@@ -135,8 +135,8 @@ class Problem:
 
     def inputs(self, arithmetic: Arithmetic, rows: Rows = ALL) -> list[Any]:
         """What follows the unknowns on a tape: the fixed values, and the columns in `rows`."""
-        fixed = [arithmetic.number(value) for value in self.fixed.values()]
-        return fixed + [numbers_of(column, rows, arithmetic) for column in self.columns]
+        columns = [numbers_of(column, rows, arithmetic) for column in self.columns]
+        return [*map(arithmetic.number, self.fixed.values()), *columns]
 
     def count(self, rows: Rows) -> int:
         return len(range(self.rows)[rows] if isinstance(rows, slice) else rows)

@@ -129,7 +129,7 @@ class Fit(Reported):
         rss = self.solution.rss
         return float(rss) if self.solution.arithmetic is DOUBLE else rss
 
-    @property
+    @cached_property
     def dof(self) -> int:
         """Residuals less determined unknowns; a complex number counts as two."""
         return self.problem.observations - len(self.solution.p) + len(self.solution.local.dependent)
@@ -154,9 +154,8 @@ class Fit(Reported):
         """Whether the residuals are no more than the rounding errors of doubles."""
         size = self.problem.response
         if self.solution.unrounded is None or not size > 0:
-            with DOUBLE.context():
-                terms = self.solution.local.norms * self.solution.p.astype(float)
-                size += terms.dot(terms)
+            terms = self.solution.local.terms(self.solution.p.astype(float))
+            size += terms * terms
         return bool(self.rss <= 1e-28 * size)
 
     @property

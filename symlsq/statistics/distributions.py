@@ -26,11 +26,11 @@ def chi_square_tail(value: float, dof: int) -> float:
 
 def f_tail(value: float, above: int, below: float) -> float:
     """The probability of a larger ratio of variances, with these degrees of freedom."""
-    for bits in (96, 384, 1536, 6144):
+    for bits in (64, 256, 1024, 4096):
         with flint.ctx.workprec(bits):
             share = below / (below + above * arb(value))
             tail = share.beta_lower(arb(below) / 2, arb(above) / 2, regularized=True)
-        if tail.rel_accuracy_bits() > 53 or tail < 1e-320:
+        if tail.rel_accuracy_bits() > 43 or tail < 1e-320:
             break
     return float(tail)
 

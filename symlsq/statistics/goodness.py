@@ -46,8 +46,9 @@ class Goodness:
         if _has_constant_term(model, problem.fixed_names):
             return True
         # The residuals are orthogonal to whatever the model can fit: a sum of dummy columns, say.
-        one, r = self._weighted(np.ones(problem.rows), self.fit.residuals.raw)
-        return bool(abs(one @ r) < 1e-10 * np.sqrt((one @ one) * (r @ r)))
+        one, r = self._weighted(self.fit.residuals.raw)
+        with DOUBLE.context():
+            return bool(abs(one @ r) < 1e-10 * np.sqrt(one @ one) * np.sqrt(r @ r))
 
     @cached_property
     def r_squared(self) -> float | None:
@@ -57,7 +58,7 @@ class Goodness:
         problem = self.fit.problem
         measured = self._on_rows(measured_sides(problem.model))
         y = measured[:, 0] - (measured[0, 0] if self.is_centred else 0)
-        one, y = self._weighted(np.ones(problem.rows), y)
+        one, y = self._weighted(y)
         if self.is_centred:
             y = y - one * (one.dot(y) / one.dot(one))
         total = float(y.dot(y))
@@ -120,15 +121,17 @@ class Goodness:
         problem = self.fit.problem
         return values_at(problem_for(problem, program, problem.table), self.fit.solution)
 
-    def _weighted(self, *vectors: Array) -> Array:
-        """Each vector as the fit would weigh it, were it the residuals."""
-        problem, stacked = self.fit.problem, np.array(vectors)
+    def _weighted(self, vector: Array) -> tuple[Array, Array]:
+        """A column of ones and `vector`, each as the fit would weigh it, were it the residuals."""
+        problem, stacked = self.fit.problem, np.empty((2, len(vector)))
+        stacked[0], stacked[1] = 1, vector
         with DOUBLE.context():
             if problem.errors.counts is not None:
                 stacked *= np.sqrt(problem.counts)
             if problem.errors.sigma:
                 stacked /= self._sigma[:, 0]
-            return problem.covariance.whiten(stacked.T).T if problem.covariance else stacked
+            stacked = problem.covariance.whiten(stacked.T).T if problem.covariance else stacked
+        return stacked[0], stacked[1]
 
 
 @lru_cache(maxsize=256)

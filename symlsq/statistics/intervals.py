@@ -54,7 +54,9 @@ def _linear(fit: Fit, q: float) -> dict[str, Interval | None]:
     found: dict[str, Interval | None] = {
         part: None for name in fit.parameters for part in problem.parts(name)
     }
-    variances = fit.real_covariance.diagonal()
-    for name, value, variance in zip(problem.names, fit.solution.p, variances, strict=True):
+    values, variances = fit.solution.p.tolist(), fit.real_covariance.diagonal().tolist()
+    for name, value, variance in zip(problem.names, values, variances, strict=True):
         found[name] = around(value, math.sqrt(variance) if variance >= 0 else None)
-    return found | {name: around(each.value, each.stderr) for name, each in fit.derived.items()}
+    for name in problem.derived:
+        found[name] = around(fit.derived[name].value, fit.derived[name].stderr)
+    return found

@@ -9,6 +9,7 @@ from symlsq.fitting.prediction import by_row
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.result import Fit
 from symlsq.numeric.arithmetic import DOUBLE, Array
+from symlsq.numeric.lapack import lapack_inverse
 from symlsq.numeric.methods import METHODS
 
 # Up to this inflation the inverse serves as it is; up to the next, the triangular factor does.
@@ -24,16 +25,10 @@ def inverse_root(fit: Fit) -> Array:
     free = local.inflation.nonzero()[0]
     root = np.zeros((len(local.step), len(free)))
     with DOUBLE.context():
-        try:
-            is_mild = local.worst_inflation < _MILD and local.inverse.dtype == float
-            if is_mild and not fit.problem.errors.loss:
-                root[free] = np.linalg.cholesky(local.inverse[free[:, None], free])
-            else:
-                reduce = reducer(fit.problem.without_loss(), lapack, DOUBLE)
-                system = reduce(fit.solution.p.astype(float))[:, [*free, -1]]
-                root[free] = np.linalg.inv(lapack.reduce(system, DOUBLE)[:-1, :-1])
-        except np.linalg.LinAlgError:
-            root[:] = np.nan
+        system = reducer(fit.problem.without_loss(), lapack, DOUBLE)(fit.solution.p.astype(float))
+        if len(free) < len(root):
+            system = lapack.reduce(system[:, [*free, -1]], DOUBLE)
+        root[free] = lapack_inverse(system[:-1, :-1])
     return root
 
 
@@ -65,12 +60,14 @@ def spread(fit: Fit, problem: Problem) -> Array:
 
 
 def _in_doubles(fit: Fit, problem: Problem) -> Callable[[slice], tuple[Array, Array]]:
-    tape, p, root = problem.objective.system_tape, fit.solution.p.astype(float), fit.inverse_root
+    tape, p, local = problem.objective.system_tape, fit.solution.p.astype(float), fit.solution.local
+    is_mild = local.worst_inflation < _MILD and local.inverse.dtype == float
+    root = None if is_mild and not fit.problem.errors.loss else fit.inverse_root
 
     def on_rows(rows: slice) -> tuple[Array, Array]:
-        gradients = evaluate(problem, tape, p, DOUBLE, rows, every_row=True)[:, :-1]
-        along = root.T.dot(gradients.T)
-        return gradients, np.einsum("ij,ij->j", along, along)
+        G = evaluate(problem, tape, p, DOUBLE, rows, every_row=True).T[:-1]
+        terms = local.inverse.dot(G) * G if root is None else np.square(root.T.dot(G))
+        return G.T, np.add.reduce(terms)
 
     return on_rows
 
