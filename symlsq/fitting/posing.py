@@ -26,8 +26,7 @@ from symlsq.fitting.weights import Errors
 from symlsq.symbolic.model import Model, names_of
 from symlsq.symbolic.roles import read_model, settle_roles, sides_of
 from symlsq.tables.matching import match_columns
-from symlsq.tables.options import ReadOptions
-from symlsq.tables.reading import read_table
+from symlsq.tables.reading import table_for
 from symlsq.tables.table import Table, listed
 
 if TYPE_CHECKING:
@@ -121,11 +120,6 @@ def problem_of(meeting: Meeting, options: ProblemOptions) -> Problem:
 
     _check_special(problem)
     return prepared(problem)
-
-
-def table_for(data: Any, options: Mapping[str, Any]) -> Table | None:
-    reading = {name: each for name, each in options.items() if name in ReadOptions.__annotations__}
-    return None if data is None else read_table(data, **reading)
 
 
 def _declared(options: ProblemOptions) -> tuple[str, ...]:

@@ -122,23 +122,24 @@ def _objective(
 
 def values_at(problem: Problem, solution: Solution) -> Array:
     """A problem's real residuals at the solution: a row for each row, a column for each output."""
+    tape = problem.objective.residual_tape
+    return stacked(
+        [values_on(problem, solution, rows) for rows in row_blocks(problem.rows, tape)], tape
+    )
+
+
+def values_on(problem: Problem, solution: Solution, rows: slice) -> Array:
     tape, p, arithmetic = problem.objective.residual_tape, solution.p.astype(float), DOUBLE
     if solution.unrounded is not None and solution.local.worst_inflation > _HEAVY_CANCELLATION:
         from symlsq.numeric.balls import balls
 
         p, arithmetic = solution.unrounded, balls(256)
-    blocks = (
-        evaluate(problem, tape, p, arithmetic, rows, every_row=True)
-        for rows in row_blocks(problem.rows, tape)
-    )
-    return by_row([block.astype(float, copy=False) for block in blocks], tape)
+    values = evaluate(problem, tape, p, arithmetic, rows, every_row=True)
+    return values.astype(float, copy=False).reshape(tape.shape[0], -1).T
 
 
-def by_row(blocks: Sequence[Array], tape: Tape) -> Array:
-    """A number for each of a tape's residuals on each block of rows, as rows by residuals."""
-    count = tape.shape[0]
-    tables = [block.reshape(count, -1).T for block in blocks]
-    return tables[0] if len(tables) == 1 else np.vstack([np.empty((0, count)), *tables])
+def stacked(blocks: Sequence[Array], tape: Tape) -> Array:
+    return blocks[0] if len(blocks) == 1 else np.vstack([np.empty((0, tape.shape[0])), *blocks])
 
 
 def complex_equations(problem: Problem) -> tuple[bool, ...]:

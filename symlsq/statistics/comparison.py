@@ -14,7 +14,7 @@ import sympy as sp
 from symlsq.errors import OptionError
 from symlsq.fitting.automatic import solve
 from symlsq.fitting.options import PARAMETER_OPTIONS, ProblemOptions, named_in
-from symlsq.fitting.posing import Meeting, meet, problem_of, table_for
+from symlsq.fitting.posing import Meeting, meet, problem_of
 from symlsq.fitting.prediction import problem_for, values_at
 from symlsq.fitting.reported import Reported
 from symlsq.fitting.result import Fit
@@ -24,6 +24,7 @@ from symlsq.symbolic.model import Model
 from symlsq.symbolic.quantities import plain_expression
 from symlsq.symbolic.responses import measured_sides, response_names
 from symlsq.symbolic.roles import as_model
+from symlsq.tables.reading import table_for
 
 if TYPE_CHECKING:
     from symlsq.document.blocks import Block

@@ -1,13 +1,11 @@
-"""Tails and quantiles, from mpmath and flint: SymPy loads both, and SciPy is slow to load."""
+"""Tails and quantiles. Those of every fit come from mpmath, since SciPy is slow to load."""
 
 import math
 from functools import lru_cache
 from numbers import Real
 from statistics import NormalDist
 
-import flint
 import mpmath
-from flint import arb
 
 from symlsq.errors import OptionError
 
@@ -20,24 +18,25 @@ def chi_square_tail(value: float, dof: int) -> float:
     if dof > _MANY:  # Wilson and Hilferty, 1931
         spread = 2 / (9 * dof)
         return math.erfc(((value / dof) ** (1 / 3) - 1 + spread) / math.sqrt(2 * spread)) / 2
+    # Chernoff's bound shows that the tail is no double, where the series would not converge.
+    if value > dof and (value - dof - dof * math.log(value / dof)) / 2 > 750:
+        return 0.0
     with mpmath.workdps(20):
         return float(mpmath.gammainc(dof / 2, value / 2, regularized=True))
 
 
-def f_tail(value: float, above: int, below: float) -> float:
+def f_tail(value: float, above: int, below: int) -> float:
     """The probability of a larger ratio of variances, with these degrees of freedom."""
-    for bits in (64, 256, 1024, 4096):
-        with flint.ctx.workprec(bits):
-            share = below / (below + above * arb(value))
-            tail = share.beta_lower(arb(below) / 2, arb(above) / 2, regularized=True)
-        if tail.rel_accuracy_bits() > 43 or tail < 1e-320:
-            break
-    return float(tail)
+    from scipy.special import fdtrc  # mpmath's series fail far out in this tail
+
+    return float(fdtrc(above, below, value))
 
 
-def two_tails(t: float, dof: float) -> float:
-    """The probability of a larger |t| under Student's distribution, which is normal at dof = ∞."""
-    return math.erfc(abs(t) / math.sqrt(2)) if dof == math.inf else f_tail(t * t, 1, dof)
+def _two_tails(t: float, dof: float) -> float:
+    """The probability of a larger |t| under Student's distribution."""
+    with mpmath.workdps(25):
+        share = dof / (dof + mpmath.mpf(t) ** 2)
+        return float(mpmath.betainc(dof / 2, 0.5, 0, share, regularized=True))
 
 
 def check_level(level: float) -> None:
@@ -60,7 +59,7 @@ def threshold(tail: float, dof: float) -> float:
     # Newton's method on log(tail) against log(q), where even the heaviest tail is nearly straight.
     peak = math.lgamma((dof + 1) / 2) - math.lgamma(dof / 2) - math.log(dof * math.pi) / 2
     for _ in range(50):
-        found = two_tails(q, dof)
+        found = _two_tails(q, dof)
         density = math.exp(peak - (dof + 1) / 2 * math.log1p(q * q / dof))
         step = math.log(found / tail) * found / (2 * q * density)
         q *= math.exp(step)

@@ -56,11 +56,14 @@ class Goodness:
         if not self._has_response:
             return None
         problem = self.fit.problem
-        measured = self._on_rows(measured_sides(problem.model))
-        y = measured[:, 0] - (measured[0, 0] if self.is_centred else 0)
-        one, y = self._weighted(y)
+        y = self._on_rows(measured_sides(problem.model))[:, 0]
         if self.is_centred:
-            y = y - one * (one.dot(y) / one.dot(one))
+            y -= y[0]  # so that a large offset costs no digits
+        if problem.errors.sigma or problem.errors.counts is not None:
+            one, y = self._weighted(y)
+            y -= one * (one.dot(y) / one.dot(one)) if self.is_centred else 0
+        elif self.is_centred:
+            y -= np.add.reduce(y) / len(y)
         total = float(y.dot(y))
         return 1 - float(self.fit.rss) / total if total > 0 else None
 

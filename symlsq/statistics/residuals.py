@@ -3,16 +3,17 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from symlsq.fitting.prediction import complex_equations, problem_for, values_at
+from symlsq.fitting.prediction import complex_equations, problem_for, values_at, values_on
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.result import Fit
 from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.statistics.distributions import threshold
-from symlsq.statistics.spread import spread
+from symlsq.statistics.spread import by_blocks, spread
 from symlsq.symbolic.responses import sides
 
 # The chance that a sound table, however long, has any row named as an outlier.
@@ -59,14 +60,17 @@ class Residuals:
     @cached_property
     def studentised(self) -> Array:
         """Over their own standard errors. An estimated scatter is that of the other rows."""
-        fit, errors, freedom = self.fit, self.fit.problem.errors, 1 - self.leverage
         with DOUBLE.context():
-            # The fit goes through a row of leverage 1, whatever that row holds.
-            r = self.weighted / np.sqrt(np.where(freedom > 1e-9, freedom, np.nan))
-            if errors.is_absolute or errors.is_correlated or errors.loss:
-                return r / fit.scatter
-            others = np.maximum(float(fit.rss) - r**2, 0)
-            return r / np.sqrt(others / (fit.dof - 1) if fit.dof > 1 else np.nan)
+            return self._studentised(self.weighted, self.leverage)
+
+    def _studentised(self, weighted: Array, leverage: Array) -> Array:
+        fit, errors, freedom = self.fit, self.fit.problem.errors, 1 - leverage
+        # The fit goes through a row of leverage 1, whatever that row holds.
+        r = weighted / np.sqrt(np.where(freedom > 1e-9, freedom, np.nan))
+        if errors.is_absolute or errors.is_correlated or errors.loss:
+            return r / fit.scatter
+        others = np.maximum(float(fit.rss) - r**2, 0)
+        return r / np.sqrt(others / (fit.dof - 1) if fit.dof > 1 else np.nan)
 
     @cached_property
     def outliers(self) -> tuple[Outlier, ...]:
@@ -78,13 +82,18 @@ class Residuals:
         if dof < 2:  # too few other rows to say what is usual
             return ()
         limit = threshold(FALSE_ALARM / problem.observations, dof)
-        t = np.nan_to_num(self.studentised, posinf=np.inf, neginf=-np.inf).reshape(problem.rows, -1)
-        rows = np.flatnonzero((abs(t) > limit).any(axis=1))
-        worst = t[rows, abs(t[rows]).argmax(axis=1)]
-        return tuple(
-            Outlier(problem.table.place(rows[k]), int(rows[k]), float(worst[k]))
-            for k in np.argsort(-abs(worst), kind="stable")
-        )
+        single, signs, table = self._single, self._signs, problem.table
+
+        def outliers_in(rows: slice, leverage: Array) -> list[Outlier]:
+            t = self._studentised(values_on(single, fit.solution, rows), leverage)
+            far = np.flatnonzero((abs(t) > limit).any(axis=1))
+            t = t[far] * signs
+            worst = t[np.arange(len(far)), np.nanargmax(abs(t), axis=1)].tolist()
+            places = (rows.start + far).tolist()
+            return list(map(Outlier, map(table.place, places), places, worst))
+
+        found = chain.from_iterable(by_blocks(fit, single, outliers_in))
+        return tuple(sorted(found, key=lambda outlier: -abs(outlier.studentised)))
 
     @cached_property
     def _single(self) -> Problem:
@@ -95,12 +104,16 @@ class Residuals:
         plain = replace(problem.errors, counts=None, loss=None)
         return replace(problem.with_errors(plain), covariance=None)
 
-    def _oriented(self, values: Array) -> Array:
+    @property
+    def _signs(self) -> Array:
         """The solver's residuals are right side minus left. A bare one keeps its sign."""
         problem = self.fit.problem
         model = problem.model
         signs = [-1 if sides(model, eq)[0] == eq.left else 1 for eq in model.equations]
-        return _squeezed(values * np.repeat(signs, np.add(complex_equations(problem), 1)))
+        return np.repeat(signs, np.add(complex_equations(problem), 1))
+
+    def _oriented(self, values: Array) -> Array:
+        return _squeezed(values * self._signs)
 
 
 def _squeezed(values: Array) -> Array:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from symlsq.fitting.evaluation import evaluate, in_threads, reducer, row_blocks
-from symlsq.fitting.prediction import by_row
+from symlsq.fitting.evaluation import Result, evaluate, in_threads, reducer, row_blocks
+from symlsq.fitting.prediction import stacked
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.result import Fit
 from symlsq.numeric.arithmetic import DOUBLE, Array
@@ -42,21 +42,27 @@ def spread(fit: Fit, problem: Problem) -> Array:
     It is NaN for a quantity that the data do not determine.
     """
     tape = problem.objective.system_tape
-    count, blocks = tape.shape[0], row_blocks(problem.rows, tape)
     if not fit.converged:
-        return np.full((problem.rows, count), np.nan)
-    is_precise = needs_high_precision(fit)
+        return np.full((problem.rows, tape.shape[0]), np.nan)
+    return stacked(by_blocks(fit, problem, lambda _, found: found), tape)
+
+
+def by_blocks(fit: Fit, problem: Problem, use: Callable[[slice, Array], Result]) -> list[Result]:
+    """What `use` makes of each block of rows and their spread, while those are in the cache."""
+    tape, is_precise = problem.objective.system_tape, needs_high_precision(fit)
     on_rows = (_precisely if is_precise else _in_doubles)(fit, problem)
 
-    def block(rows: slice) -> Array:
+    def block(rows: slice) -> Result:
         with DOUBLE.context():
             gradients, found = on_rows(rows)
             for direction in fit.solution.local.null_directions:
                 found[abs(gradients @ direction) > 1e-7 * abs(gradients) @ abs(direction)] = np.nan
-        return found
+            return use(rows, found.reshape(tape.shape[0], -1).T)
 
-    each = map if is_precise or len(blocks) == 1 else in_threads
-    return by_row(list(each(block, blocks)), tape)
+    blocks = row_blocks(problem.rows, tape)
+    # flint's precision is one setting for all threads.
+    each = map if fit.solution.unrounded is not None or len(blocks) == 1 else in_threads
+    return list(each(block, blocks))
 
 
 def _in_doubles(fit: Fit, problem: Problem) -> Callable[[slice], tuple[Array, Array]]:

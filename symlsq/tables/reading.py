@@ -1,6 +1,7 @@
 """One way in for every kind of table."""
 
 import sys
+from collections.abc import Mapping
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -36,6 +37,12 @@ def read_table(data: Any, **options: Unpack[ReadOptions]) -> Table:
 
     source = None if data == "-" or data == Path("-") else Path(data)
     return replace(table_in_bytes(_contents(source), notation, options), source=source)
+
+
+def table_for(data: Any, options: Mapping[str, Any]) -> Table | None:
+    """The table, if there are data, read with those of `options` that are about reading."""
+    reading = {name: each for name, each in options.items() if name in ReadOptions.__annotations__}
+    return None if data is None else read_table(data, **reading)
 
 
 def _check(options: ReadOptions) -> None:
