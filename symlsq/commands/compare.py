@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from symlsq.commands import options as opt
+from symlsq.commands.loading import read_while_loading
 from symlsq.commands.showing import Views, check_outputs, present, typed_command
 
 
@@ -43,11 +44,12 @@ def compare(
     given = dict(locals())
     options = opt.problem_options(given)
     check_outputs(given)
+    table = read_while_loading(file, options)
     from symlsq.reports import comparison_report as reports
     from symlsq.reports.wishes import Wishes
     from symlsq.statistics.comparison import compare as compare_models
 
-    result = compare_models(formulas, file, **options)
+    result = compare_models(formulas, table, **options)
     views = Views(reports.comparison_blocks, reports.comparison_report, reports.comparison_fields)
     present(
         result, views, Wishes(command=typed_command("compare", [*formulas, file], given)), given

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from symlsq.commands import options as opt
+from symlsq.commands.loading import read_while_loading
 from symlsq.commands.showing import Views, check_outputs, present, typed_command
 
 
@@ -64,12 +65,13 @@ def fit(
     given = dict(locals())
     options, points = opt.problem_options(given), opt.new_points(predict)
     check_outputs(given)
+    table = read_while_loading(file, options)
     from symlsq.fitting.single import fit as fit_model
     from symlsq.reports.wishes import Wishes
     from symlsq.statistics.intervals import check_choice
 
     check_choice(level, intervals)
-    result = fit_model(formula, file, method=method, step=step, precision=precision, **options)
+    result = fit_model(formula, table, method=method, step=step, precision=precision, **options)
     command = typed_command("fit", [formula, file], given)
     wishes = Wishes(level, intervals, statistics, residuals, points, trace, command)
     present(result, _views(result), wishes, given)

@@ -31,7 +31,7 @@ def _small(problem: Problem) -> Solution:
     rough = linearise_gram(_whole_gram(problem, np.zeros(len(problem.start)), DOUBLE))
     if not problem.objective.system_tape.runs_in(EXTENDED):
         return _precisely(problem, rough)
-    start, X = rough.step.astype(EXTENDED.dtype), rough.inverse.astype(EXTENDED.dtype)
+    start, X = rough.step.astype(np.longdouble), rough.inverse.astype(np.longdouble)
     sums = _whole_gram(problem, start, EXTENDED)
     gram, gradient = sums[:-1, :-1], sums[-1, :-1]
     inverse = X + X.T - X.T.dot(gram).dot(X)  # a step of Newton's method (Schulz, 1933)

@@ -1,5 +1,6 @@
 """A problem: a model that has met its table."""
 
+import random
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -174,7 +175,9 @@ class Problem:
 def spread_rows(rows: int, size: int) -> Array:
     """One row at random from each of `size` stretches. Even steps could alias a frequency."""
     edges = np.linspace(0, rows, size + 1).astype(int)
-    return np.random.default_rng(0).integers(edges[:-1], edges[1:])
+    # Python's generator is loaded already, and NumPy's takes longer to load than a sample to fit.
+    draws = np.frombuffer(random.Random(0).randbytes(4 * size), "<u4")
+    return edges[:-1] + draws % np.diff(edges)
 
 
 def real_column(table: Table, name: str) -> Column:

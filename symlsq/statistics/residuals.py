@@ -13,7 +13,7 @@ from symlsq.fitting.problem import Problem
 from symlsq.fitting.result import Fit
 from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.statistics.distributions import threshold
-from symlsq.statistics.spread import by_blocks, spread
+from symlsq.statistics.spread import Spread, by_blocks, spread
 from symlsq.symbolic.responses import sides
 
 # The chance that a sound table, however long, has any row named as an outlier.
@@ -84,8 +84,13 @@ class Residuals:
         limit = threshold(FALSE_ALARM / problem.observations, dof)
         single, signs, table = self._single, self._signs, problem.table
 
-        def outliers_in(rows: slice, leverage: Array) -> list[Outlier]:
-            t = self._studentised(values_on(single, fit.solution, rows), leverage)
+        def outliers_in(block: Spread) -> list[Outlier]:
+            rows, r, leverage = block
+            if fit.solution.unrounded is not None:  # doubles may not do for the residuals either
+                r = values_on(single, fit.solution, rows)
+            if self._studentised(abs(r).max(), leverage.max()) <= limit:
+                return []
+            t = self._studentised(r, leverage)
             far = np.flatnonzero((abs(t) > limit).any(axis=1))
             t = t[far] * signs
             worst = t[np.arange(len(far)), np.nanargmax(abs(t), axis=1)].tolist()

@@ -1,6 +1,7 @@
 """How the parameters' errors spread into anything computed from them: gᵀ(JᵀJ)⁻¹g, row by row."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,14 @@ from symlsq.numeric.methods import METHODS
 
 # Up to this inflation the inverse serves as it is; up to the next, the triangular factor does.
 _MILD, _SEVERE = 1e3, 1e9
+
+
+class Spread(NamedTuple):
+    """A block of rows. The arrays are rows by outputs."""
+
+    rows: slice
+    values: Array  # of the residuals
+    spread: Array
 
 
 def inverse_root(fit: Fit) -> Array:
@@ -44,20 +53,21 @@ def spread(fit: Fit, problem: Problem) -> Array:
     tape = problem.objective.system_tape
     if not fit.converged:
         return np.full((problem.rows, tape.shape[0]), np.nan)
-    return stacked(by_blocks(fit, problem, lambda _, found: found), tape)
+    return stacked(by_blocks(fit, problem, lambda block: block.spread), tape)
 
 
-def by_blocks(fit: Fit, problem: Problem, use: Callable[[slice, Array], Result]) -> list[Result]:
-    """What `use` makes of each block of rows and their spread, while those are in the cache."""
+def by_blocks(fit: Fit, problem: Problem, use: Callable[[Spread], Result]) -> list[Result]:
+    """What `use` makes of each block of rows, while that is in the cache."""
     tape, is_precise = problem.objective.system_tape, needs_high_precision(fit)
-    on_rows = (_precisely if is_precise else _in_doubles)(fit, problem)
+    on_rows, count = (_precisely if is_precise else _in_doubles)(fit, problem), tape.shape[0]
 
     def block(rows: slice) -> Result:
         with DOUBLE.context():
-            gradients, found = on_rows(rows)
+            system, found = on_rows(rows)
+            gradients, values = system[:, :-1], system[:, -1].reshape(count, -1).T
             for direction in fit.solution.local.null_directions:
                 found[abs(gradients @ direction) > 1e-7 * abs(gradients) @ abs(direction)] = np.nan
-            return use(rows, found.reshape(tape.shape[0], -1).T)
+            return use(Spread(rows, values, found.reshape(count, -1).T))
 
     blocks = row_blocks(problem.rows, tape)
     # flint's precision is one setting for all threads.
@@ -71,9 +81,10 @@ def _in_doubles(fit: Fit, problem: Problem) -> Callable[[slice], tuple[Array, Ar
     root = None if is_mild and not fit.problem.errors.loss else fit.inverse_root
 
     def on_rows(rows: slice) -> tuple[Array, Array]:
-        G = evaluate(problem, tape, p, DOUBLE, rows, every_row=True).T[:-1]
+        system = evaluate(problem, tape, p, DOUBLE, rows, every_row=True)
+        G = system.T[:-1]
         terms = local.inverse.dot(G) * G if root is None else np.square(root.T.dot(G))
-        return G.T, np.add.reduce(terms)
+        return system, np.add.reduce(terms)
 
     return on_rows
 
@@ -90,8 +101,9 @@ def _precisely(fit: Fit, problem: Problem) -> Callable[[slice], tuple[Array, Arr
         inverse = linearise_precisely(found, solution.held, solution.local.dependent).inverse
 
     def on_rows(rows: slice) -> tuple[Array, Array]:
-        G = evaluate(problem, problem.objective.system_tape, p, arithmetic, rows, True)[:, :-1]
+        system = evaluate(problem, problem.objective.system_tape, p, arithmetic, rows, True)
+        G = system[:, :-1]
         with arithmetic.context():
-            return G.astype(float), ((G @ inverse) * G).sum(axis=1).astype(float)
+            return system.astype(float), ((G @ inverse) * G).sum(axis=1).astype(float)
 
     return on_rows

@@ -1,7 +1,8 @@
 """A file's bytes as a table."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from charset_normalizer import from_bytes
@@ -14,11 +15,14 @@ from symlsq.tables.delimited import split_text
 from symlsq.tables.grid import Grid, Row
 from symlsq.tables.headers import distinct_names, tidy
 from symlsq.tables.layout import SAMPLE_ROWS, Layout, find_layout
-from symlsq.tables.notation import Notation
+from symlsq.tables.notation import Notation, evident_mark
 from symlsq.tables.options import ReadOptions
 from symlsq.tables.spelling import is_gap
 from symlsq.tables.table import Table, lazy_field, listed
 from symlsq.tables.workbooks import SIGNATURES, read_sheet
+
+if TYPE_CHECKING:
+    from symlsq.tables.splitting import Body
 
 # From this many characters on, loading Arrow costs less than it saves.
 BULK_SIZE = 1_500_000
@@ -35,7 +39,9 @@ def table_in_bytes(data: bytes, notation: Notation, options: ReadOptions) -> Tab
     if sheet is not None:
         raise OptionError("The file is not a workbook, so it has no sheet to choose.")
     text = _decoded(data)
-    table = _in_bulk(text, header, notation) if len(text) >= BULK_SIZE else None
+    table = (
+        _in_bulk(text, _in_utf_8(text, data), header, notation) if len(text) >= BULK_SIZE else None
+    )
     return table or _cell_by_cell(split_text(text, notation.decimal), header, notation, [])
 
 
@@ -49,8 +55,16 @@ def _decoded(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def _in_utf_8(text: str, data: bytes) -> bytes:
+    """Most large files are that already, and a copy would take as long as to split them."""
+    return (
+        data if text.isascii() and len(text) == len(data) and b"\r" not in data else text.encode()
+    )
+
+
 def _cell_by_cell(grid: Grid, header: int | None, notation: Notation, notes: list[str]) -> Table:
     layout = find_layout(grid, header)
+    _take_notice(notation, grid, layout)
     rows, left_out = data_rows(grid, layout)
     if not rows:
         but = f", only comments ({grid.places(grid.comments)})" if grid.comments else ""
@@ -67,8 +81,8 @@ def _cell_by_cell(grid: Grid, header: int | None, notation: Notation, notes: lis
     return _table(columns, lines, grid, layout, notation, notes + left_out)
 
 
-def _in_bulk(text: str, header: int | None, notation: Notation) -> Table | None:
-    from symlsq.tables import bulk
+def _in_bulk(text: str, data: bytes, header: int | None, notation: Notation) -> Table | None:
+    from symlsq.tables.splitting import find_body, plain_numbers
 
     end = 0
     for _ in range(SAMPLE_ROWS + (header or 0)):
@@ -77,16 +91,56 @@ def _in_bulk(text: str, header: int | None, notation: Notation) -> Table | None:
             return None
     head = split_text(text[:end], notation.decimal)
     layout = find_layout(head, header)
-    cells = bulk.split_in_bulk(text, head, layout)
-    if cells is None:
+    if (body := find_body(data, head, layout)) is None:
         return None
+    _take_notice(notation, head, layout)
+    samples = ([row.cell(n) for row in head.rows[layout.start :]] for n in range(layout.width))
+    is_numeric = layout.numeric == set(range(layout.width))
+    has_points = is_numeric and all(evident_mark(each, notation) == "." for each in samples)
+    if values := has_points and plain_numbers(body):
+        rows, columns = len(values[0]), _parsed_already(values, body)
+    else:
+        from symlsq.tables import bulk
+
+        cells = bulk.cells_in_bulk(body)
+        if cells is None or not bulk.is_regular(cells, head, layout):
+            return None
+        rows, columns = (
+            len(cells[0]),
+            {
+                n: (partial(bulk.column_in_bulk, column, notation), partial(bulk.texts, column))
+                for n, column in enumerate(cells)
+                if (layout.header and layout.header.cell(n)) or bulk.longest(column)
+            },
+        )
     first = head.rows[layout.start].line
-    columns: dict[int, Access] = {
-        n: (partial(bulk.column_in_bulk, column, notation), partial(bulk.texts, column))
-        for n, column in enumerate(cells)
-        if (layout.header and layout.header.cell(n)) or bulk.longest(column)
-    }
-    return _table(columns, range(first, first + len(cells[0])), head, layout, notation, [])
+    return _table(columns, range(first, first + rows), head, layout, notation, [])
+
+
+def _parsed_already(values: list[np.ndarray], body: "Body") -> dict[int, Access]:
+    """Few fits need the cells' text, so the file is split again only for those."""
+
+    @cache
+    def cells() -> Any:
+        from symlsq.tables.bulk import cells_in_bulk
+
+        return cells_in_bulk(body)
+
+    def access(position: int) -> Access:
+        def text(rows: Rows) -> list[str]:
+            from symlsq.tables.bulk import texts
+
+            return texts(cells()[position], rows)
+
+        return lambda name, _: Column(name, values[position], cells=text, may_have_gaps=False), text
+
+    return {position: access(position) for position in range(len(values))}
+
+
+def _take_notice(notation: Notation, grid: Grid, layout: Layout) -> None:
+    first_rows = grid.rows[layout.start : layout.start + SAMPLE_ROWS]
+    notation.separator = grid.separator
+    notation.sample = [c for r in first_rows for n, c in enumerate(r.cells) if n in layout.numeric]
 
 
 def _kept_columns(layout: Layout, rows: list[Row]) -> list[int]:
@@ -109,9 +163,6 @@ def _table(
 ) -> Table:
     header, units = layout.header or Row(0, []), layout.units or Row(0, [])
     names, repeated = distinct_names([tidy(header.cell(n)) for n in columns])
-    first_rows = grid.rows[layout.start : layout.start + SAMPLE_ROWS]
-    notation.separator = grid.separator
-    notation.sample = [c for r in first_rows for n, c in enumerate(r.cells) if n in layout.numeric]
 
     def place(row: int) -> str:
         return f"{grid.row_word} {lines[row]}"

@@ -32,6 +32,16 @@ class Notation:
         return "," if self.separator == ";" else "."
 
 
+def evident_mark(sample: list[str], notation: Notation) -> str | None:
+    """The decimal mark of a column, if the first rows leave no doubt of it."""
+    if notation.decimal:
+        return notation.decimal
+    marks = list(proved_marks(sample) or proved_marks(notation.sample))
+    if not marks and notation.separator == ",":
+        return "."
+    return marks[0] if len(marks) == 1 else None
+
+
 def decimal_mark(cells: Sequence[str], notation: Notation, where: Where) -> str:
     """The decimal mark of a column. A cell such as 1,234 is read only on evidence."""
     if notation.decimal:

@@ -89,6 +89,8 @@ def long_file(separator, mark, odd_row, at):
     st.sampled_from([0, 310, 320]),
 )
 @example(",", ".", ("", "Total", "x"), 0)
+@example(";", ",", ("x", ",", "x"), 310)
+@example("|", ",", ("1", "38,", "x"), 310)
 def test_bulk_reading_changes_nothing(separator, mark, odd_row, at):
     data = long_file(separator, mark, odd_row, at)
     with patch.object(files, "BULK_SIZE", 0):
@@ -103,3 +105,33 @@ def test_regular_files_are_read_in_bulk(separator, mark):
         found, _ = outcome(data)
     slowly.assert_not_called()
     assert found["x"][0] == [n + Fraction(1, 2) for n in range(320)]
+
+
+def file_of_numbers(separator, odd_row, at):
+    rows = [[f"{n}.5", f"{n % 7}"] for n in range(320)]
+    rows.insert(at, odd_row)
+    return "\n".join(map(separator.join, [["x", "y"], *rows])).encode()
+
+
+numerals = st.sampled_from(["1", "0e0", "-.5", "1E+05", "0.1234567890123456789", "1e-400", "9e9"])
+
+
+@given(separators, st.tuples(cells | numerals, numerals), st.sampled_from([0, 310, 320]))
+@example(",", ("1e-400", "1"), 310)
+@example(",", ("0." + "0" * 400 + "1", "1"), 310)
+@example(",", ("1." + "0123" * 6000, "1"), 310)
+@example(",", ("51200", "955"), 320)  # the sums of the columns
+def test_reading_numbers_directly_changes_nothing(separator, odd_row, at):
+    data = file_of_numbers(separator, odd_row, at)
+    with patch.object(files, "BULK_SIZE", 0):
+        in_bulk = outcome(data)
+    assert in_bulk == outcome(data)
+
+
+def test_plain_numbers_are_not_kept_as_text():
+    data = file_of_numbers(",", ["0.1", "2"], 310)
+    with patch.object(files, "BULK_SIZE", 0), patch("symlsq.tables.bulk.cells_in_bulk") as as_text:
+        x = files.table_in_bytes(data, Notation(), {}).column("x")
+    as_text.assert_not_called()
+    assert x.values[309:312].tolist() == [309.5, 0.1, 310.5]
+    assert x.exact(slice(310, 311)) == [Fraction(1, 10)]
