@@ -23,5 +23,5 @@ JOBS = {
 def rows() -> Iterator[Row]:
     for job, line in JOBS.items():
         words = [str(ROOT / "lessons" / w) if w.endswith(".csv") else w for w in line.split()]
-        seconds = process_time(sys.executable, str(ROOT / "cli.py"), *words, "--json", repeats=3)
+        seconds = process_time(sys.executable, str(ROOT / "cli.py"), *words, "--json")
         yield Row(f"{job}, from a cold start", "a budget of 2 s", seconds, BUDGET, target=1.0)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.measure import Row, process_time
+from benchmarks.measure import Row, best_times, process
 
 SYMLSQ = str(Path(sys.executable).with_name("symlsq"))
 FIT = ["fit", "y = a*exp(-b*x) + c", "--start", "a=2,b=1,c=0"]
@@ -32,23 +32,23 @@ def _write_table(path: Path, rows: int) -> str:
 
 
 def rows() -> Iterator[Row]:
-    sympy = process_time(sys.executable, "-c", "import sympy")
-    for arguments in (["--help"], ["lesson", "list"]):
-        job = f"`symlsq {' '.join(arguments)}`"
-        yield Row(job, "`import sympy`", process_time(SYMLSQ, *arguments), sympy, target=1.5)
+    commands = (["--help"], ["lesson", "list"])
+    sympy, *ours = best_times(
+        process(sys.executable, "-c", "import sympy"), *(process(SYMLSQ, *c) for c in commands)
+    )
+    for command, seconds in zip(commands, ours, strict=True):
+        yield Row(f"`symlsq {' '.join(command)}`", "`import sympy`", seconds, sympy, target=1.5)
     with tempfile.TemporaryDirectory() as folder:
         for count, peer, script in (
             (50, "an lmfit script", WITH_LMFIT),
             (10**6, "pandas and curve_fit", WITH_PANDAS),
         ):
             path = _write_table(Path(folder, "table.csv"), count)
-            theirs = process_time(sys.executable, "-c", script, path)
-            for job, arguments in (("", FIT), (", no start", FIT[:2])):
-                ours = process_time(SYMLSQ, *arguments, path)
-                yield Row(
-                    f"`symlsq fit`, {count:,} rows{job}",
-                    peer,
-                    ours,
-                    theirs,
-                    target=None if job else 1.5,
-                )
+            started, searched, theirs = best_times(
+                process(SYMLSQ, *FIT, path),
+                process(SYMLSQ, *FIT[:2], path),
+                process(sys.executable, "-c", script, path),
+                rounds=10,
+            )
+            yield Row(f"`symlsq fit`, {count:,} rows", peer, started, theirs, target=1.5)
+            yield Row(f"`symlsq fit`, {count:,} rows, no start", peer, searched, theirs)

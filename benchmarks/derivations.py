@@ -24,7 +24,7 @@ sp.Matrix([[x**k for k in range(5)] for x in xs]).det()
 
 def _command(*arguments: str) -> float:
     """A whole process, which ends in failure unless every step's check passes."""
-    return process_time(SYMLSQ, *arguments, repeats=3)
+    return process_time(SYMLSQ, *arguments)
 
 
 def rows() -> Iterator[Row]:
@@ -34,6 +34,6 @@ def rows() -> Iterator[Row]:
         yield Row(
             f"derive {name}", "import sympy, 3 times", ours, three_imports, "checked", target=1
         )
-    theirs = process_time(sys.executable, "-c", SYMPY_DETERMINANT, repeats=1)
+    theirs = process_time(sys.executable, "-c", SYMPY_DETERMINANT, rounds=1)
     ours = _command("vandermonde", "8")
     yield Row("Vandermonde, size 8", "SymPy det, size 5", ours, theirs, "proved", target=1)

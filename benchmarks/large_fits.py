@@ -9,7 +9,7 @@ from scipy import optimize
 
 import symlsq
 from benchmarks import nist
-from benchmarks.measure import Row, best_time
+from benchmarks.measure import Row, best_times
 from benchmarks.peers import Peers, our_fit
 
 MILLION = 1_000_000
@@ -32,7 +32,7 @@ def _gauss1(rows):
 def _against(job, peer, ours, theirs, reference, target=None) -> Row:
     """Both calls return the estimates; `reference` holds them to more digits than either."""
     digits = [f"{nist.digits(call(), reference):.1f} digits" for call in (ours, theirs)]
-    return Row(job, peer, best_time(ours), best_time(theirs), *digits, target)
+    return Row(job, peer, *best_times(ours, theirs, rounds=5), *digits, target)
 
 
 def _reference(formula, table, start=None, **options):
@@ -59,14 +59,8 @@ def _many_rows() -> Iterator[Row]:
     tenfold()
     memory = f"{tracemalloc.get_traced_memory()[1] / 1e6:.0f} MB beyond the table"
     tracemalloc.stop()
-    yield Row(
-        "10,000,000 rows",
-        "10 × our 1,000,000",
-        best_time(tenfold),
-        10 * best_time(ours),
-        memory,
-        target=1,
-    )
+    times = best_times(tenfold, lambda: [ours() for _ in range(10)], rounds=3)
+    yield Row("10,000,000 rows", "10 × our 1,000,000", *times, memory, target=1)
 
 
 def _linear(job, peer, formula, table, solve, target=None) -> Row:
@@ -196,8 +190,7 @@ def _many_sets() -> Row:
     return Row(
         "10,000 peaks of 50 points",
         "a loop of curve_fit",
-        best_time(ours),
-        best_time(theirs),
+        *best_times(ours, theirs, rounds=3),
         *digits,
         15,
     )

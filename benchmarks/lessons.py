@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 from sympy.core.cache import clear_cache
 
-from benchmarks.measure import Row, best_time, process_time
+from benchmarks.measure import Row, process_time, time_once
 from symlsq.teaching.catalogue import course
 from symlsq.teaching.questions import Marker
 from symlsq.teaching.reading import read_lesson
@@ -22,7 +22,7 @@ def rows() -> Iterator[Row]:
     lessons = [read_lesson(each.path) for each in course()]
     # With no input, a walkthrough ends at its first prompt.
     with TemporaryDirectory() as folder, patch.dict(os.environ, SYMLSQ_PROGRESS=folder):
-        start = partial(process_time, sys.executable, "-c", _COMMAND, "lesson", "run", repeats=2)
+        start = partial(process_time, sys.executable, "-c", _COMMAND, "lesson", "run", rounds=2)
         seconds, name = max((start(lesson.name), lesson.name) for lesson in lessons)
     sympy = process_time(sys.executable, "-c", "import sympy")
     yield Row(f"slowest first screen ({name})", "import sympy", seconds, sympy, target=0.5)
@@ -37,7 +37,7 @@ def rows() -> Iterator[Row]:
                 *(each.typed for each in marker.examples),
                 f"1 + {marker.examples[0].typed}",
             ]:
-                seconds = best_time(partial(_grade_afresh, marker, typed), repeats=1)
+                seconds = time_once(partial(_grade_afresh, marker, typed))
                 times.append((seconds, f"{lesson.name}, {exercise.name}"))
     seconds, name = max(times)
     yield Row(f"slowest grading ({name})", "half a second", seconds, 0.5, target=1.0)

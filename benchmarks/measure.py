@@ -1,9 +1,11 @@
 """What every benchmark shares: a row of results and a way to time."""
 
+import math
 import subprocess
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 
 @dataclass(frozen=True)
@@ -19,20 +21,36 @@ class Row:
     target: float | None = None  # the least ratio of their time to ours that we aim for
 
 
-def best_time(job: Callable[[], object], repeats: int = 5, budget: float = 3.0) -> float:
-    """The shortest of `repeats` runs, or of as many as fit in `budget` seconds."""
-    times: list[float] = []
-    while len(times) < repeats and sum(times) < budget:
-        begin = time.perf_counter()
-        job()
-        times.append(time.perf_counter() - begin)
-    return min(times)
+Job = Callable[[], object]
 
 
-def process_time(*command: str, repeats: int = 5) -> float:
-    """The best time of a whole process, from a cold interpreter."""
-    return best_time(
-        lambda: subprocess.run(command, check=True, capture_output=True, stdin=subprocess.DEVNULL),
-        repeats,
-        budget=10.0,
+def time_once(job: Job) -> float:
+    begin = time.perf_counter()
+    job()
+    return time.perf_counter() - begin
+
+
+def best_times(*jobs: Job, rounds: int = 7, turn: float = 0.03) -> list[float]:
+    """The shortest time of each job. They take turns, so that a slow spell falls on all alike.
+
+    In each turn a job runs once, or for `turn` seconds.
+    """
+    best = [math.inf] * len(jobs)
+    for _ in range(rounds):
+        for k, job in enumerate(jobs):
+            end = time.perf_counter() + turn
+            best[k] = min(best[k], time_once(job))
+            while time.perf_counter() < end:
+                best[k] = min(best[k], time_once(job))
+    return best
+
+
+def process(*command: str) -> Job:
+    """A whole process, from a cold interpreter."""
+    return partial(
+        subprocess.run, command, check=True, capture_output=True, stdin=subprocess.DEVNULL
     )
+
+
+def process_time(*command: str, rounds: int = 3) -> float:
+    return best_times(process(*command), rounds=rounds)[0]

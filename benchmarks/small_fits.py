@@ -9,39 +9,36 @@ import sympy as sp
 
 import symlsq
 from benchmarks import nist
-from benchmarks.measure import Row, best_time
+from benchmarks.measure import Row, best_times
 from benchmarks.peers import Peers, our_fit
 
 
-def _measured(jobs, enough):
-    """`jobs` pairs a call with its certified answer."""
-    digits = [nist.digits(job(), certified) for job, certified in jobs]
-    summary = (
-        f"{sum(d >= enough for d in digits)} of {len(digits)} at {enough} digits; "
-        f"mean {mean(digits):.1f}, least {min(digits):.1f}"
-    )
-    return geometric_mean(best_time(job, 7, budget=0.3) for job, _ in jobs), summary
+def _race(job, cases, targets, enough) -> Iterator[Row]:
+    """Each case is a certified answer, our call, and the call of each peer in `targets`."""
+    digits = [[nist.digits(call(), answer) for call in calls] for answer, *calls in cases]
+    accuracy = [
+        f"{sum(d >= enough for d in each)} of {len(each)} at {enough} digits; "
+        f"mean {mean(each):.1f}, least {min(each):.1f}"
+        for each in zip(*digits, strict=True)
+    ]
+    times = (best_times(*calls, rounds=4, turn=0.015) for _, *calls in cases)
+    means = list(map(geometric_mean, zip(*times, strict=True)))
+    for k, (peer, target) in enumerate(targets.items(), 1):
+        yield Row(job, peer, means[0], means[k], accuracy[0], accuracy[k], target)
 
 
 def _nonlinear() -> Iterator[Row]:
-    problems = [nist.load(name) for name in nist.names("nonlinear")]
-    cases = [(p, p.floats, start) for p in problems for start in p.starts]
-    ours, accuracy = _measured(
-        [
-            (partial(our_fit, p.formula, table, start=start), p.parameters)
-            for p, table, start in cases
-        ],
-        10,
-    )
-    for peer, target in (("least_squares", 2), ("lmfit", 2), ("curve_fit", None)):
-        jobs = [
-            (partial(getattr(Peers(p.formula, table), peer), start), p.parameters)
-            for p, table, start in cases
-        ]
-        theirs, their_accuracy = _measured(jobs, 10)
-        yield Row(
-            "NIST nonlinear, both starts", peer, ours, theirs, accuracy, their_accuracy, target
+    targets = {"least_squares": 2, "lmfit": 2, "curve_fit": None}
+    cases = [
+        (
+            p.parameters,
+            partial(our_fit, p.formula, p.floats, start=start),
+            *(partial(getattr(Peers(p.formula, p.floats), peer), start) for peer in targets),
         )
+        for p in map(nist.load, nist.names("nonlinear"))
+        for start in p.starts
+    ]
+    return _race("NIST nonlinear, both starts", cases, targets, 10)
 
 
 def _lstsq(problem):
@@ -57,19 +54,9 @@ def _lstsq(problem):
 
 
 def _linear() -> Iterator[Row]:
-    problems = [nist.load(name) for name in nist.names("linear")]
-    ours, accuracy = _measured(
-        [(partial(our_fit, p.formula, p.text), p.parameters) for p in problems], 14
-    )
-    theirs, their_accuracy = _measured([(_lstsq(p), p.parameters) for p in problems], 14)
-    yield Row(
-        "NIST linear, from decimal text",
-        "numpy.linalg.lstsq",
-        ours,
-        theirs,
-        accuracy,
-        their_accuracy,
-    )
+    problems = map(nist.load, nist.names("linear"))
+    cases = [(p.parameters, partial(our_fit, p.formula, p.text), _lstsq(p)) for p in problems]
+    return _race("NIST linear, from decimal text", cases, {"numpy.linalg.lstsq": None}, 14)
 
 
 def rows() -> Iterator[Row]:

@@ -8,7 +8,7 @@ import numpy as np
 
 import symlsq
 from benchmarks import laboratory, nist
-from benchmarks.measure import Row, best_time
+from benchmarks.measure import Row, time_once
 from benchmarks.peers import Peers
 
 UNSEEN_SEEDS = range(1000, 1020)
@@ -21,8 +21,8 @@ def _compared(job, cases) -> Row:
         peers = Peers(formula, table)
         from_ones = partial(peers.least_squares, dict.fromkeys(peers.names, 1.0))
         found = []
-        ours.append(best_time(lambda: found.append(symlsq.fit(formula, table).rss), 1))  # noqa: B023
-        theirs.append(best_time(lambda: found.append(from_ones()), 1))  # noqa: B023
+        ours.append(time_once(lambda: found.append(symlsq.fit(formula, table).rss)))  # noqa: B023
+        theirs.append(time_once(lambda: found.append(from_ones())))  # noqa: B023
         with np.errstate(all="ignore"):
             their_rss = np.sum(peers.residuals(np.array(list(found[1].values()))) ** 2)
         we_reach, they_reach = we_reach + (found[0] <= goal), they_reach + (their_rss <= goal)

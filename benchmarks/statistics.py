@@ -16,7 +16,7 @@ from scipy import stats
 from scipy.optimize import curve_fit
 
 import symlsq
-from benchmarks.measure import Row, best_time
+from benchmarks.measure import Row, best_times
 from symlsq.document.drawing import picture
 
 PLANE, DECAY, START = "y = a + b*x + c*z", "y = a*exp(-b*x)", {"a": 2.5, "b": 0.4}
@@ -51,7 +51,7 @@ def race(
     if same:
         gap = np.max(abs(found - expected) / np.maximum(abs(expected), 1e-3))
         agreement = f"agree to {-np.log10(max(gap, 1e-16)):.1f}"
-    return Row(job, peer, best_time(ours), best_time(theirs), agreement, target=1)
+    return Row(job, peer, *best_times(ours, theirs, rounds=5), agreement, target=1)
 
 
 def rows() -> Iterator[Row]:

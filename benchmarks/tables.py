@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.measure import Row, process_time
+from benchmarks.measure import Row, best_times, process
 
 OURS = (
     "import sys; from symlsq.tables.reading import read_table;"
@@ -33,7 +33,10 @@ def rows() -> Iterator[Row]:
             yield Row(
                 f"Load a CSV of {name}, with imports",
                 "pandas.read_csv",
-                process_time(sys.executable, "-c", OURS, str(path), repeats=3),
-                process_time(sys.executable, "-c", PANDAS, str(path), separator, mark, repeats=3),
+                *best_times(
+                    process(sys.executable, "-c", OURS, str(path)),
+                    process(sys.executable, "-c", PANDAS, str(path), separator, mark),
+                    rounds=5,
+                ),
                 target=1.0,
             )

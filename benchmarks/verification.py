@@ -11,7 +11,7 @@ import sympy as sp
 
 import symlsq
 from benchmarks import nist
-from benchmarks.measure import Row, best_time
+from benchmarks.measure import Row, best_times
 
 DIGITS = 50
 
@@ -31,15 +31,14 @@ def _gauss1() -> Iterator[Row]:
         assert verification.proved and verification.stderr and verification.enclosures
         return verification.parameters
 
-    truth, our_time = ours(), best_time(ours)
+    truth = ours()
     for peer, is_newton, target in (("Gauss-Newton", False, 10), ("Newton", True, 2)):
         theirs = _with_mpmath(model, problem.text, start, is_newton)
         error = max(abs(truth[name] / value - 1) for name, value in theirs().items())
         yield Row(
             f"Gauss1 to {DIGITS} digits",
             f"{peer} in mpmath's matrices",
-            our_time,
-            best_time(theirs, repeats=3),
+            *best_times(ours, theirs, rounds=3),
             f"{DIGITS} digits, proved",
             f"{min(DIGITS, -math.log10(error or 1e-99)):.0f} digits",
             target,
@@ -89,5 +88,5 @@ def _filip() -> Row:
         return list(A.solve_least_squares(sp.Matrix(y)))
 
     assert ours() == theirs()
-    times = best_time(ours), best_time(theirs, repeats=3)
+    times = best_times(ours, theirs, rounds=3)
     return Row("Filip, exactly", "SymPy's solve_least_squares", *times, "exact", "exact", 50)
