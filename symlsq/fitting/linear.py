@@ -76,12 +76,12 @@ def _large(problem: Problem) -> Solution:
 
 def _corrected(problem: Problem, solution: Solution) -> Solution:
     """A second pass, over the residuals, whose rounding errors average out (Björck, 1987)."""
-    local, sums = solution.local, np.zeros(len(solution.p) + 1)
+    local, sums = solution.local, np.zeros(len(solution.p) + 1, np.longdouble)
     for system in systems(problem, solution.p):
-        sums += system[:, -1] @ system
-    step = -local.inverse @ sums[:-1]
-    rss = max(sums[-1] + sums[:-1] @ step, 0.0)
-    local = Linearisation(local.gram, local.inverse, step, sums[-1], rss)
+        sums += np.add.reduce(system.T * system[:, -1], axis=1)  # in pairs, unlike a dot product
+    gradient, rss = sums[:-1].astype(float), float(sums[-1])
+    step = -local.inverse @ gradient
+    local = Linearisation(local.gram, local.inverse, step, rss, max(rss + gradient @ step, 0.0))
     return _solved(solution.p + step, local, f"{solution.method}, refined")
 
 
