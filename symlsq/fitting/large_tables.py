@@ -4,11 +4,11 @@ import numpy as np
 from flint import arb
 
 from symlsq.document.progress import progress
-from symlsq.fitting.evaluation import in_threads
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.tape import Tape
 from symlsq.numeric.arithmetic import DOUBLE, Array
-from symlsq.numeric.double_double import DOUBLE_DOUBLE, Pair, two_product
+from symlsq.numeric.double_double import DOUBLE_DOUBLE, NotAvailable
+from symlsq.numeric.pairs import Pair, two_product
 from symlsq.numeric.slicing import MAX_ROWS, as_balls, sliced_gram
 from symlsq.tables.column import Column, is_decimal_text
 
@@ -30,7 +30,10 @@ def sums_in_pairs(problem: Problem, tape: Tape, p: Array) -> tuple[Array, Array]
         parts = np.zeros((2, width, residuals, problem.count(rows)))
         with DOUBLE.context():
             columns = [_in_pairs(column, rows) for column in problem.columns]
-            values = tape.run([*scalars, *columns], DOUBLE_DOUBLE)
+            try:
+                values = tape.run([*scalars, *columns], DOUBLE_DOUBLE)
+            except NotAvailable:
+                return None
             for (block, column), value in zip(tape.places, values, strict=True):
                 parts[0, column, block], parts[1, column, block] = value.high, value.low
             high, low = parts.reshape(2, width, -1)
@@ -42,7 +45,7 @@ def sums_in_pairs(problem: Problem, tape: Tape, p: Array) -> tuple[Array, Array]
     blocks = [slice(first, first + size) for first in range(0, problem.rows, size)]
     gram, weighted = np.full((n + 1, n + 1), arb(0)), np.full(width - n - 1, arb(0))
     with progress("Summing in higher precision", len(blocks)) as advance:
-        for sums in in_threads(summed, blocks):
+        for sums in map(summed, blocks):
             if sums is None:
                 return None
             gram, weighted = gram + as_balls(*sums[:2]), weighted + sums[2]

@@ -61,9 +61,27 @@ def refine(
             return refine(problem, start, held, digits, bits)
         if not local.worst_inflation < 2.0 ** min(bits // 5, 1000) and bits < 16 * BITS:
             return refine(problem, start, held, digits, 4 * bits)
-        if problem.objective.is_linear:
+        if problem.objective.is_linear or _is_all_but_linear(problem, p, local, found):
             return _settled(problem, p, local.step, local, found, bits)
         return _newton(problem, p, held, local, found, digits, bits)
+
+
+def _is_all_but_linear(problem: Problem, p: Array, local: Linearisation, found: Products) -> bool:
+    """Whether the residuals are so small that a second pass over a large table would add nothing.
+
+    Gauss-Newton's step errs by about their relative size, times the square of the inflation.
+    """
+    if not found.is_quick or local.dependent or not problem.response:
+        return False
+    error = float(local.rss / problem.response) ** 0.5 * local.worst_inflation**2
+    is_still = ~_is_nonlinear(problem) | (abs(local.step) < abs(p) / 10**9)
+    has_idle_unknown = _is_noise(problem, p + local.step, p, local, found).any()
+    return error < 1e-9 and bool(is_still.all()) and not has_idle_unknown
+
+
+def _is_nonlinear(problem: Problem) -> Array:
+    linear = problem.objective.linear_unknowns
+    return np.array([unknown not in linear for unknown in problem.objective.unknowns])
 
 
 def _newton(
@@ -143,9 +161,7 @@ def _is_noise(
 
 def _may_be_on_a_plateau(problem: Problem, step: Array, p: Array) -> Array:
     """Far out in a tail, an unknown has no effect although it is far from zero, beside its step."""
-    linear = problem.objective.linear_unknowns
-    is_nonlinear = np.array([unknown not in linear for unknown in problem.objective.unknowns])
-    return is_nonlinear & (abs(step) < abs(p) / 2)
+    return _is_nonlinear(problem) & (abs(step) < abs(p) / 2)
 
 
 def _is_idle(

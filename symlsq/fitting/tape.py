@@ -61,8 +61,9 @@ class Tape:
         return any(isinstance(each.operation, Tape) for each in self.instructions)
 
     def runs_in(self, arithmetic: Arithmetic) -> bool:
-        """Whether it is explicit, and needs no function that the arithmetic lacks."""
-        return not self.has_roots and self.operations <= arithmetic.operations.keys()
+        """Whether the arithmetic has every function, and its own way to any roots."""
+        needed = self.operations | {"root"} if self.has_roots else self.operations
+        return needed <= arithmetic.operations.keys()
 
     def run(self, inputs: Sequence[Any], arithmetic: Arithmetic) -> list[Any]:
         """The outputs that are not plainly zero."""

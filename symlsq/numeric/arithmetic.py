@@ -152,10 +152,10 @@ def elementwise(functions: Mapping[str, Operation], undefined: Any) -> dict[str,
 
 @dataclass(frozen=True)
 class Gaussian:
-    """A complex number with exact parts. Python's `complex` would round them."""
+    """A complex number whose parts are finer than doubles. Python's `complex` would round them."""
 
-    real: Fraction
-    imag: Fraction
+    real: Any
+    imag: Any
 
     def __add__(self, other: Any) -> "Gaussian":
         return Gaussian(self.real + other.real, self.imag + other.imag)
@@ -164,11 +164,13 @@ class Gaussian:
         a, b, c, d = self.real, self.imag, other.real, other.imag
         return Gaussian(a * c - b * d, a * d + b * c)
 
-    def __rtruediv__(self, other: Any) -> "Gaussian":
-        return self.conjugate() * other * (1 / (self.real**2 + self.imag**2))
-
     def __truediv__(self, other: Any) -> "Gaussian":
-        return self * (Fraction(1) / other)
+        if not isinstance(other, Gaussian):
+            return Gaussian(self.real / other, self.imag / other)
+        return self * other.conjugate() / (other.real * other.real + other.imag * other.imag)
+
+    def __rtruediv__(self, other: Any) -> "Gaussian":
+        return Gaussian(other.real, other.imag) / self
 
     def __sub__(self, other: Any) -> "Gaussian":
         return self + -other
@@ -177,7 +179,7 @@ class Gaussian:
         return -self + other
 
     def __neg__(self) -> "Gaussian":
-        return self * -1
+        return Gaussian(-self.real, -self.imag)
 
     def conjugate(self) -> "Gaussian":
         return Gaussian(self.real, -self.imag)

@@ -7,7 +7,7 @@ import numpy as np
 from flint import arb
 
 from symlsq.numeric.arithmetic import Array
-from symlsq.numeric.double_double import two_sum
+from symlsq.numeric.pairs import two_sum
 
 MAX_ROWS = 2**13  # 20 bits times 20 bits, summed 2^13 times, just fits a double
 _BITS, _SLICES = 20, 5

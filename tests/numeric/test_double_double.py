@@ -4,7 +4,8 @@ import mpmath
 import numpy as np
 import pytest
 
-from symlsq.numeric.double_double import DOUBLE_DOUBLE, Pair
+from symlsq.numeric.double_double import DOUBLE_DOUBLE
+from symlsq.numeric.pairs import Pair
 from symlsq.numeric.slicing import MAX_ROWS, sliced_gram
 
 

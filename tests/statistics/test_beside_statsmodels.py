@@ -164,3 +164,22 @@ def test_distributions(dof):
     for value in stats.chi2.isf([0.999, 0.5, 0.01], dof):
         assert chi_square_tail(value, dof) == pytest.approx(stats.chi2.sf(value, dof), abs=1e-6)
     assert f_tail(2.5, 3, dof) == pytest.approx(stats.f.sf(2.5, 3, dof), rel=1e-8)
+
+
+@pytest.mark.parametrize("dof", [1, 9_999, 19_999, 10**6])
+@pytest.mark.parametrize("ratio", [2, 1e4])
+def test_far_tails(dof, ratio):
+    assert chi_square_tail(ratio * dof, dof) == pytest.approx(stats.chi2.sf(ratio * dof, dof))
+    assert f_tail(ratio, 500, dof) == pytest.approx(stats.f.sf(ratio, 500, dof))
+
+
+def test_outliers_in_several_blocks_of_a_large_table():
+    x = np.linspace(0, 1, 120_000)
+    y = 1 + x + np.random.default_rng(1).uniform(-1, 1, len(x))
+    y[[7, 60_000, 119_999]] += [5, -9, 7]
+    found = symlsq.fit("y = a + b*x", {"x": x, "y": y}).outliers
+    theirs = sm.OLS(y, sm.add_constant(x)).fit()
+    r = theirs.get_influence().resid_studentized_internal[[60_000, 119_999, 7]]
+    expected = r * np.sqrt((theirs.df_resid - 1) / (theirs.df_resid - r**2))
+    assert [each.row for each in found] == [60_000, 119_999, 7]
+    assert [each.studentised for each in found] == pytest.approx(expected, rel=1e-9)
