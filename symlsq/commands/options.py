@@ -167,4 +167,6 @@ def new_points(texts: Sequence[str] | None) -> str | dict[str, list[str]] | None
 def print_json(fields: Any) -> None:
     import json
 
-    typer.echo(json.dumps(fields, indent=2, allow_nan=False))
+    # Indenting takes five times as long, which only output short enough to be read is worth.
+    text = json.dumps(fields, allow_nan=False)
+    typer.echo(json.dumps(fields, indent=2) if len(text) < 1_000_000 else text)

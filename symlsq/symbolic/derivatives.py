@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import sympy as sp
 
@@ -150,14 +151,19 @@ def _chain(node: sp.Expr, change: dict[int, sp.Expr], powers: PowerRule) -> sp.E
         return node.func(change[0], evaluate=False)
     if isinstance(node, sp.arg):
         return sp.im(change[0] / node.args[0], evaluate=False)
-    return sp.Add(*(_partial(node, k, powers) * step for k, step in change.items()))
+    if isinstance(node, sp.Add):
+        return sp.Add(*change.values())
+    return sp.Add(*(_times(_partial(node, k, powers), step) for k, step in change.items()))
 
 
+def _times(partial: sp.Expr, step: sp.Expr) -> sp.Expr:
+    return partial if step is sp.S.One else partial * step
+
+
+@lru_cache(maxsize=64)  # each parameter asks in turn
 def _partial(node: sp.Expr, k: int, powers: PowerRule) -> sp.Expr:
     """The derivative of `node` by its k-th argument."""
     others = node.args[:k] + node.args[k + 1 :]
-    if isinstance(node, sp.Add):
-        return sp.S.One
     if isinstance(node, sp.Mul):
         return sp.Mul(*others)
     if isinstance(node, sp.Pow):
