@@ -15,8 +15,9 @@ def fit_columns(rows: Sequence[Sequence[str]], width: int) -> list[dict[int, int
     Words wrap within their cells. Columns that still do not fit continue in a further part.
     """
     columns = list(zip(*rows, strict=True))
-    least = [max(map(_least_width, column)) for column in columns]
     most = [max(map(cell_len, column)) for column in columns]
+    has_room = sum(most) + GAP * (len(most) - 1) <= width
+    least = most if has_room else [max(map(_least_width, column)) for column in columns]
     return [_narrowed({j: most[j] for j in part}, least, width) for part in _parts(least, width)]
 
 

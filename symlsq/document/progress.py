@@ -3,71 +3,92 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from threading import current_thread, main_thread
 from time import monotonic
 from typing import Any
 
 from symlsq.document.text import one_line
 
 PATIENCE = 1.0  # seconds of work before anything is shown
+_PAUSE = 0.1  # between two updates
 
 
 @dataclass
 class _Task:
     description: str
     total: int | None
-    due: float
     done: int = 0
-    bar: Any = None  # Rich's display, once it shows
 
     def advance(self, steps: int = 1) -> None:
         self.done += steps
-        if self.bar:
-            self.bar.update(self.bar.task_ids[0], completed=self.done)
-        elif monotonic() >= self.due:
-            self.bar = _bar(self)
-            self.bar.start()
+        if monotonic() >= _line.due:
+            _line.show()
 
 
-_running: list[_Task] = []
+@dataclass
+class _Line:
+    """The tasks that are running, each inside the one before, and Rich's display once it shows."""
+
+    tasks: list[_Task] = field(default_factory=list)
+    due: float = 0
+    bar: Any = None
+
+    def show(self) -> None:
+        self.due = monotonic() + _PAUSE
+        # The outermost task that knows its length says best how long is left.
+        task = next((each for each in self.tasks if each.total), self.tasks[-1])
+        self.bar = self.bar or _new_bar()
+        self.bar.update(
+            self.bar.task_ids[0],
+            description=one_line(task.description),
+            count=f"{task.done:,}/{task.total:,}" if task.total else "",
+        )
+        self.bar.start()
+
+    def wipe(self) -> None:
+        bar, self.bar = self.bar, None
+        if bar:
+            bar.stop()
+
+
+_line = _Line()
 
 
 @contextmanager
 def progress(description: str, total: int | None = None) -> Iterator[Callable[..., None]]:
-    """Yield `advance(steps=1)`, to be called as the work goes on.
+    """Yield `advance(steps=1)`, to be called as the work goes on. It serves as a decorator too.
 
-    The line appears on standard error, if that is a terminal, at the first call after a second,
-    and is wiped at the end. Of nested tasks only the outermost shows; inner ones keep it alive.
+    The line appears on standard error, if that is a terminal, once the outermost task has run for
+    a second, and is wiped when that ends.
     """
-    if _running:
-        outer = _running[0]
-        yield lambda steps=1: outer.advance(0)
-    elif sys.stderr is None or not sys.stderr.isatty():
+    if sys.stderr is None or not sys.stderr.isatty() or current_thread() is not main_thread():
         yield lambda steps=1: None
-    else:
-        task = _Task(description, total, monotonic() + PATIENCE)
-        _running.append(task)
-        try:
-            yield task.advance
-        finally:
-            _running.remove(task)
-            if task.bar:
-                task.bar.stop()
+        return
+    if not _line.tasks:
+        _line.due = monotonic() + PATIENCE
+    _line.tasks.append(task := _Task(description, total))
+    try:
+        task.advance(0)
+        yield task.advance
+    finally:
+        _line.tasks.pop()
+        if not _line.tasks:
+            _line.wipe()
 
 
-def _bar(task: _Task) -> Any:
+def _new_bar() -> Any:
     from rich import progress as rich
     from rich.console import Console
 
     # A short line, or the ^C that a terminal echoes would wrap it and foil the wiping.
-    counts = [rich.BarColumn(bar_width=15), rich.MofNCompleteColumn()] if task.total else []
     bar = rich.Progress(
         rich.SpinnerColumn(),
         rich.TextColumn("{task.description}", markup=False),
-        *counts,
+        rich.TextColumn("{task.fields[count]}"),
         console=Console(stderr=True),
         transient=True,
         redirect_stdout=False,  # results must not end up on standard error
     )
-    bar.add_task(one_line(task.description), total=task.total, completed=task.done)
+    bar.add_task("", total=None, count="")
     return bar

@@ -36,6 +36,7 @@ from symlsq.document.layout import (
     unstyled,
     visible,
 )
+from symlsq.document.progress import progress
 from symlsq.document.terminal_lines import hanging, table_lines, wrap
 from symlsq.document.text import inert, one_line
 
@@ -57,6 +58,7 @@ def to_text(blocks: Sequence[Block], width: int = 80) -> str:
     return "\n".join(line.plain for line in _lines(blocks, width))
 
 
+@progress("Laying out")
 def _lines(blocks: Sequence[Block], width: int) -> list[Styled]:
     lines = []
     for block in visible(blocks):
@@ -148,7 +150,9 @@ def _maths(maths: Maths, width: int, measure: int) -> list[Styled]:
 def _table(table: Table, width: int, measure: int) -> list[Styled]:
     caption = wrap(_styled(table.caption, "italic"), measure) if table.caption else []
     header = [_styled(cell, "bold") for cell in table.header]
-    rows = [[_styled(cell) for cell in row] for row in cells(table)]
+    rows = [
+        [one_line(c) if isinstance(c, str) else _styled(c) for c in row] for row in cells(table)
+    ]
     return caption + table_lines(header, rows, alignments(table), width)
 
 

@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from functools import cache
 
+from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text as Styled
 
 from symlsq.document.columns import GAP, fit_columns
+from symlsq.document.progress import progress
+
+Cell = str | Styled
 
 _ALIGN = {"l": 0.0, "c": 0.5, "r": 1.0}
 
@@ -32,24 +36,39 @@ def hanging(mark: Styled, lines: Sequence[Styled], repeat: bool = False) -> list
 
 
 def table_lines(
-    header: list[Styled], rows: list[list[Styled]], align: str, width: int
+    header: list[Styled], rows: list[list[Cell]], align: str, width: int
 ) -> list[Styled]:
     """Words wrap within their cells. Columns that still do not fit continue in a table below."""
     if header:
-        rows = [header + [Styled()] * (len(align) - len(header)), *rows]
+        rows = [[*header, *[""] * (len(align) - len(header))], *rows]
     lines: list[Styled] = []
-    for widths in fit_columns([[cell.plain for cell in row] for row in rows], width):
-        lines.append(Styled())
-        for number, row in enumerate(rows):
-            lines += _row([row[j] for j in widths], [*widths.values()], [align[j] for j in widths])
-            if header and number == 0:
-                lines.append(
-                    Styled((" " * GAP).join("─" * size for size in widths.values()), "dim")
-                )
+    parts = fit_columns([list(map(str, row)) for row in rows], width)
+    with progress("Laying out a table", len(parts) * len(rows)) as advance:
+        for widths in parts:
+            sizes, sides = [*widths.values()], [align[j] for j in widths]
+            lines.append(Styled())
+            for number, row in enumerate(rows):
+                cells = [row[j] for j in widths]
+                lines += _plain_row(cells, sizes, sides) or _row(cells, sizes, sides)
+                if header and number == 0:
+                    lines.append(Styled((" " * GAP).join("─" * size for size in sizes), "dim"))
+                advance()
     return lines[1:]
 
 
-def _row(cells: list[Styled], widths: list[int], align: list[str]) -> list[Styled]:
+def _plain_row(cells: list[Cell], widths: list[int], align: list[str]) -> list[Styled] | None:
+    """Most rows of a long table have no style and need no wrapping, which Rich is slow at."""
+    line = ""
+    for cell, size, side in zip(cells, widths, align, strict=True):
+        if not isinstance(cell, str) or (spare := size - cell_len(cell)) < 0:
+            return None
+        left = int(spare * _ALIGN[side])
+        line += " " * left + cell + " " * (spare - left + GAP)
+    return [Styled(line)]
+
+
+def _row(row: list[Cell], widths: list[int], align: list[str]) -> list[Styled]:
+    cells = (Styled(cell) if isinstance(cell, str) else cell for cell in row)
     wrapped = [wrap(cell, size) for cell, size in zip(cells, widths, strict=True)]
     lines = [Styled() for _ in range(max(map(len, wrapped)))]
     for parts, size, side in zip(wrapped, widths, align, strict=True):

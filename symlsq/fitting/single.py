@@ -3,6 +3,7 @@
 from functools import partial
 from typing import Any, Unpack
 
+from symlsq.document.progress import progress
 from symlsq.fitting.automatic import solve
 from symlsq.fitting.options import ProblemOptions
 from symlsq.fitting.posing import Meeting, meet, problem_of
@@ -12,6 +13,7 @@ from symlsq.fitting.solution import Solution
 from symlsq.symbolic.model import names_of
 
 
+@progress("Fitting")
 def fit(
     model: Any,
     data: Any = None,

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_mat
 
+from symlsq.document.progress import progress
 from symlsq.numeric.arithmetic import Array
 
 _PANEL = 16  # rows of an elimination
@@ -26,18 +27,19 @@ def pivots(M: Array, negligible: Any = 0) -> list[arb | None]:
     its diagonal entry. Such a row is passed over: in A*A, it depends on the earlier ones.
     """
     U, found = M.copy(), list[arb | None]()
-    for first in range(0, len(M), _PANEL):
-        end = min(first + _PANEL, len(M))
-        for k in range(first, end):
-            found.append(U[k, k] if U[k, k] > abs(M[k, k]) * negligible else None)
-            if found[k] is not None:
-                U[k + 1 : end, k + 1 :] -= np.outer(U[k, k + 1 : end] / U[k, k], U[k, k + 1 :])
-        # flint takes a whole panel from the later rows at once, many times sooner than Python.
-        kept = [k for k in range(first, end) if found[k] is not None]
-        if kept and end < len(M):
-            rows = U[kept, end:]
-            multipliers = rows.T / U.diagonal()[kept]
-            U[end:, end:] -= from_flint(to_flint(multipliers) * to_flint(rows))
+    with progress("Finding the rank", len(M)) as advance:
+        for first in range(0, len(M), _PANEL):
+            end = min(first + _PANEL, len(M))
+            for k in range(first, end):
+                found.append(U[k, k] if U[k, k] > abs(M[k, k]) * negligible else None)
+                if found[k] is not None:
+                    U[k + 1 : end, k + 1 :] -= np.outer(U[k, k + 1 : end] / U[k, k], U[k, k + 1 :])
+            # flint takes a whole panel from the later rows at once, many times sooner than Python.
+            kept = [k for k in range(first, end) if found[k] is not None]
+            if kept and end < len(M):
+                rows = U[kept, end:]
+                U[end:, end:] -= from_flint(to_flint(rows.T / U.diagonal()[kept]) * to_flint(rows))
+            advance(end - first)
     return found
 
 

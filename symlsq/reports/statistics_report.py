@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
 from symlsq.document.blocks import Block, Heading, Note, Table
 from symlsq.document.numbers import round_to_error, significant
+from symlsq.document.progress import progress
+from symlsq.errors import LimitError
 from symlsq.fitting.diagnoses import in_words
 from symlsq.fitting.result import Fit, Interval
 from symlsq.reports.rows import prediction_columns, residual_columns
@@ -16,6 +19,7 @@ from symlsq.statistics.intervals import reference_dof
 from symlsq.statistics.residuals import Outlier
 from symlsq.statistics.spread import needs_high_precision
 
+MAX_LISTED_ROWS = 100_000
 _MOST_NAMED = 5
 _MOST_CORRELATED = 8  # parameters whose whole matrix fits on a page
 # A chi-square that is less likely than this, on either side, deserves a word.
@@ -125,6 +129,7 @@ def _correlation(value: Any) -> str:
 def requested_tables(fit: Fit, wishes: Wishes) -> list[Block]:
     blocks: list[Block] = []
     if wishes.residuals:
+        _check_length(fit.problem.rows)
         blocks += [Heading("Residuals", 2), _table(residual_columns(fit), {})]
     if wishes.predict is not None:
         blocks += [Heading("Predictions", 2), *_predictions(fit, wishes)]
@@ -142,12 +147,20 @@ def _predictions(fit: Fit, wishes: Wishes) -> list[Block]:
 def _table(columns: dict[str, Any], titles: dict[str, str]) -> Table:
     """A row with several residuals takes a line for each."""
     columns = {**columns.pop("at", {}), **columns}
-    rows = []
-    for values in zip(*columns.values(), strict=True):
-        cells = list(map(_cells, values))
-        for k in range(max(map(len, cells))):
-            rows.append([each[k] if k < len(each) else "" for each in cells])
+    count, rows = min(map(len, columns.values())), list[Any]()
+    _check_length(count)
+    with progress("Listing the rows", count) as advance:
+        for values in zip(*columns.values(), strict=True):
+            rows += zip_longest(*map(_cells, values), fillvalue="")
+            advance()
     return Table([titles.get(name, name) for name in columns], rows, align="r" * len(columns))
+
+
+def _check_length(rows: int) -> None:
+    if rows > MAX_LISTED_ROWS:
+        raise LimitError(
+            f"A report lists at most {MAX_LISTED_ROWS:,} rows, not {rows:,}. --json has no limit."
+        )
 
 
 def _cells(value: Any) -> list[str]:
@@ -156,7 +169,8 @@ def _cells(value: Any) -> list[str]:
         return [_band_text(low, high) for low, high in ends]
     if isinstance(value, str | int):
         return [str(value)]
-    return ["" if each != each else significant(each, 6) for each in np.atleast_1d(value).tolist()]
+    values = value if isinstance(value, list) else [value]
+    return ["" if each != each else significant(each, 6) for each in values]
 
 
 def _band_text(low: Any, high: Any) -> str:

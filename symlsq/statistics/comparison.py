@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 import numpy as np
 import sympy as sp
 
+from symlsq.document.progress import progress
 from symlsq.errors import OptionError
 from symlsq.fitting.automatic import solve
 from symlsq.fitting.options import PARAMETER_OPTIONS, ProblemOptions, named_in
@@ -129,6 +130,7 @@ class Comparison(Reported):
         return self.fits[0].input_files()
 
 
+@progress("Comparing")
 def compare(models: Sequence[Any], data: Any, **options: Unpack[ProblemOptions]) -> Comparison:
     """Fit each model to the rows that all of them can use, and rank them.
 

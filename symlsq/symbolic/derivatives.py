@@ -6,6 +6,7 @@ from functools import lru_cache
 
 import sympy as sp
 
+from symlsq.document.progress import progress
 from symlsq.errors import FormulaError, LimitError
 from symlsq.symbolic.limits import MAX_WRITTEN_OUT
 from symlsq.symbolic.statements import Definition, Quantity, Root, Shortcut
@@ -106,22 +107,24 @@ def differentiate(
     """
     known: dict[sp.Basic, Gradient] = {p: {p: sp.S.One} for p in parameters}
     definitions: list[Quantity] = []
-    for quantity in program.definitions:
-        definitions.append(quantity)
-        if only_once and isinstance(quantity, Shortcut):
-            gradient = {p: quantity.slope * d for p, d in known.get(quantity.along, {}).items()}
-        else:
-            gradient = _gradient(quantity.expression, known, powers)
-        if isinstance(quantity, Root) and gradient:
-            # g(u, p) = 0 holds for every p, so g_u du/dp + g_p = 0.
-            u = quantity.symbol
-            slope = _gradient(quantity.expression, {u: {u: sp.S.One}}, powers).get(u, ZERO)
-            gradient = {p: -partial / slope for p, partial in gradient.items()}
-        known[quantity.symbol] = named = {}
-        for parameter, derivative in gradient.items():
-            named[parameter] = name(quantity.symbol, parameter, derivative)
-            if named[parameter] is not derivative:
-                definitions.append(Definition(named[parameter], derivative))
+    with progress("Differentiating", len(program.definitions)) as advance:
+        for quantity in program.definitions:
+            definitions.append(quantity)
+            if only_once and isinstance(quantity, Shortcut):
+                gradient = {p: quantity.slope * d for p, d in known.get(quantity.along, {}).items()}
+            else:
+                gradient = _gradient(quantity.expression, known, powers)
+            if isinstance(quantity, Root) and gradient:
+                # g(u, p) = 0 holds for every p, so g_u du/dp + g_p = 0.
+                u = quantity.symbol
+                slope = _gradient(quantity.expression, {u: {u: sp.S.One}}, powers).get(u, ZERO)
+                gradient = {p: -partial / slope for p, partial in gradient.items()}
+            known[quantity.symbol] = named = {}
+            for parameter, derivative in gradient.items():
+                named[parameter] = name(quantity.symbol, parameter, derivative)
+                if named[parameter] is not derivative:
+                    definitions.append(Definition(named[parameter], derivative))
+            advance()
     gradients = (_gradient(output, known, powers) for output in program.outputs)
     outputs = tuple(gradient.get(p, ZERO) for gradient in gradients for p in parameters)
     return Program(tuple(definitions), outputs)

@@ -21,6 +21,7 @@ from symlsq.applications.sheets import (
     sources,
 )
 from symlsq.applications.trials import local_fit, trial
+from symlsq.document.progress import progress
 from symlsq.errors import OptionError, TableError
 from symlsq.fitting.options import by_name, real_values
 from symlsq.fitting.result import Fit
@@ -57,6 +58,7 @@ class _Trial:
     is_in_front: bool
 
 
+@progress("Locating the camera")
 def camera(
     data: Any,
     *,

@@ -15,6 +15,7 @@ from symlsq.applications.sheets import (
     several,
     sources,
 )
+from symlsq.document.progress import progress
 from symlsq.errors import LimitError, TableError
 from symlsq.fitting.options import by_name
 from symlsq.fitting.single import fit
@@ -30,6 +31,7 @@ _UNDETERMINED = Diagnosis(
 )
 
 
+@progress("Fitting the conic")
 def conic(
     data: Any, *, by: str | None = None, raw: bool = False, **options: Unpack[SheetOptions]
 ) -> Conic | Comparison:

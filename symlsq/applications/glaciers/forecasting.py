@@ -18,6 +18,7 @@ from symlsq.applications.sheets import (
     read_sheet,
     sources,
 )
+from symlsq.document.progress import progress
 from symlsq.errors import OptionError, TableError
 from symlsq.statistics.distributions import check_level
 from symlsq.tables.column import Column
@@ -33,6 +34,7 @@ ROLES = {
 }
 
 
+@progress("Fitting the glacier")
 def glacier(
     data: Any,
     *,

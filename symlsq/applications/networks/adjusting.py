@@ -20,6 +20,7 @@ from symlsq.applications.networks.survey import (
 )
 from symlsq.applications.sheets import SheetOptions, read_sheet, sources
 from symlsq.applications.trials import local_fit
+from symlsq.document.progress import progress
 from symlsq.errors import LimitError, OptionError
 from symlsq.fitting.options import by_name
 from symlsq.fitting.result import Fit
@@ -36,6 +37,7 @@ _POOR_FIT = Diagnosis(
 )
 
 
+@progress("Adjusting the network")
 def network(
     data: Any,
     points: Any = None,

@@ -17,6 +17,7 @@ from symlsq.applications.orbits.observations import (
 from symlsq.applications.orbits.result import Orbit
 from symlsq.applications.sheets import SheetOptions, read_sheet, several, sources
 from symlsq.applications.trials import local_fit
+from symlsq.document.progress import progress
 from symlsq.errors import OptionError
 from symlsq.fitting.options import by_name
 from symlsq.fitting.result import Fit
@@ -26,6 +27,7 @@ from symlsq.tables.numbers import exact_number
 _POOR_RMS = 120  # seconds of arc, which Tycho bettered without a telescope
 
 
+@progress("Finding the orbit")
 def orbit(
     data: Any,
     *,
