@@ -82,6 +82,8 @@ def real_outputs(program: Program) -> Program:
         if isinstance(node, sp.Abs | sp.sign) and may_be_complex(arguments[0]):
             modulus = sp.sqrt(sp.Add(*(part**2 for part in parts(arguments[0]))))
             return modulus if isinstance(node, sp.Abs) else arguments[0] / modulus
+        if node.is_Pow and node.base.is_number and may_be_complex(arguments[1]):
+            return sp.exp(arguments[1] * sp.log(node.base), evaluate=False)
         return node if arguments == node.args else with_arguments(node, arguments)
 
     definitions = (replace(q, expression=smooth(q.expression)) for q in program.definitions)

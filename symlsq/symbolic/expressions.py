@@ -74,7 +74,10 @@ class Builder:
         if any(side.has(sp.Piecewise) for side in sides):
             # SymPy would multiply the cases out.
             raise self.error(node, "Name the inner where(...) with := before comparing it.")
-        return self._apply(node, sp.Rel, [*sides, node.kind])
+        comparison = self._apply(node, sp.Rel, [*sides, node.kind])
+        if comparison.args and not comparison.free_symbols:
+            raise self.error(node, "These constants cannot be compared.")
+        return comparison
 
     def _apply(self, node: Node, operation: Callable[..., sp.Expr], arguments: Sequence) -> sp.Expr:
         try:

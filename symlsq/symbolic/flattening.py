@@ -101,6 +101,6 @@ def _power_rule_at_zero(power: sp.Pow) -> tuple[sp.Expr, sp.Expr]:
     base, exponent = power.args
     if exponent.is_Integer:
         return exponent * base ** (exponent - 1), sp.S.Zero
-    if not base.free_symbols:
-        return sp.S.Zero, power * sp.log(base)
+    if not base.free_symbols:  # a negative one has no real slope, though SymPy has a complex one
+        return sp.S.Zero, power * sp.log(base, evaluate=not base.is_negative)
     return exponent * power * reciprocal_or_zero(base), power * log_or_zero(base)

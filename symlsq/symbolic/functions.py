@@ -25,13 +25,13 @@ def _as_typed(function: type[sp.Function]) -> Callable[..., sp.Expr]:
     return lambda *args: function(*args, evaluate=all(arg.is_number for arg in args))
 
 
-def _bounded(function: type[sp.Function]) -> Callable[..., sp.Expr]:
+def _bounded(function: type[sp.Function], evaluate: bool = True) -> Callable[..., sp.Expr]:
     """For functions whose work grows with a constant first argument, such as gamma(10^9)."""
 
     def build(first: sp.Expr, *others: sp.Expr) -> sp.Expr:
         if first.is_number and abs(first.evalf(5)) > MAX_EXPONENT:
             raise LimitError(f"{function.__name__} takes constants up to {MAX_EXPONENT:,} here.")
-        return function(first, *others)
+        return function(first, *others, evaluate=evaluate)
 
     return build
 
@@ -79,7 +79,8 @@ FUNCTIONS: dict[str, Function] = {
     "erf": Function(sp.erf),
     "erfc": Function(sp.erfc),
     "gamma": Function(_bounded(sp.gamma)),
-    "besselj": Function(_bounded(sp.besselj), "n, x"),
+    # SymPy would take a minus sign out of the argument, by way of complex powers.
+    "besselj": Function(_bounded(sp.besselj, evaluate=False), "n, x"),
     "re": Function(_as_typed(sp.re)),
     "im": Function(_as_typed(sp.im)),
     "conj": Function(_as_typed(sp.conjugate)),

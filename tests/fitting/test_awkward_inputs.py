@@ -72,3 +72,28 @@ def test_printed_parameters_still_draw_the_curve(shared):
     rows = zip(table.column("t").exact(), table.column("y").exact(), strict=True)
     rss = sum((a + b * t + c * t * t - y) ** 2 for t, y in rows)
     assert rss == pytest.approx(float(CASES["timestamp_quadratic"]["expect"]["rss"]), rel=1e-4)
+
+
+def test_a_parameter_as_the_exponent_of_a_negative_number_gives_no_fit():
+    table = {"x": [0, 1, 2, 3], "y": [1, 2, 2.5, 4]}
+    with warnings.catch_warnings(action="error"):
+        assert not symlsq.fit("y = c*x + (-1)^a", table).converged
+
+
+def test_a_complex_exponent_of_a_negative_number():
+    x = np.linspace(0, 1, 9)
+    table = {"x": x, "y": 2 * np.exp(-0.3 * np.pi * x)}
+    fit = symlsq.fit("y = re(c*(-1)^(1j*a*x))", table, start={"a": 0.2, "c": 1})
+    assert fit.parameters == pytest.approx({"c": 2, "a": 0.3})
+
+
+@pytest.mark.parametrize(
+    ("formula", "cause"),
+    [
+        ("y = a*log(cosh(x^999))", "nested too intricately"),
+        ("y = where(0 < 0.3^(1 + 1j), a*x, 1)", "cannot be compared|not defined"),
+    ],
+)
+def test_formulas_that_would_keep_sympy_busy_are_refused(formula, cause):
+    with pytest.raises(symlsq.SymlsqError, match=cause):
+        symlsq.fit(formula, {"x": [0, 0.5, 1], "y": [1, 2, 3]})
