@@ -47,12 +47,17 @@ def compile_program(
     columns: Sequence[sp.Symbol],
     width: int = 1,
     unknowns: int = 0,
+    at_zero: bool = False,
 ) -> Tape:
     """A tape whose inputs are `scalars` and then `columns`, with `width` outputs to a row.
 
     What does not depend on the first `unknowns` scalars goes in its prelude.
+    With `at_zero`, those are taken to be zero, and the terms that they multiply are left out.
     """
     graph = _Graph(scalars, columns)
+    if at_zero:
+        graph.zero = graph.apply(Fraction(0))
+        graph.values |= dict.fromkeys(scalars[:unknowns], graph.zero)
     for quantity in program.definitions:
         if isinstance(quantity, Root):
             graph.values[quantity.symbol] = graph.root(quantity)
@@ -75,8 +80,17 @@ class _Graph:
         self.numbers: dict[_Node, int] = {}
         self.is_column = [False] * len(scalars) + [True] * len(columns)
         self.values: dict[sp.Basic, int] = {s: k for k, s in enumerate((*scalars, *columns))}
+        self.zero = -1  # the node, if any, that products and sums are simplified by
 
     def apply(self, operation: str | Tape | Fraction, *arguments: int) -> int:
+        if self.zero in arguments:
+            first_is_zero = arguments[0] == self.zero
+            if operation in ("multiply", "negative") or (operation == "divide" and first_is_zero):
+                return self.zero
+            if operation == "add" or (operation == "subtract" and not first_is_zero):
+                return arguments[first_is_zero]
+            if operation == "subtract":
+                return self.apply("negative", arguments[1])
         node = _Node(operation, arguments)
         if node not in self.numbers:
             self.numbers[node] = len(self.nodes)

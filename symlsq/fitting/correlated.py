@@ -66,6 +66,8 @@ class Covariance:
     def gram(self, system: Array, arithmetic: Arithmetic) -> Array:
         """systemᵀ·C⁻¹·system for the correlation C of a few rows, in doubles or long doubles."""
         Z = self._inverse.dot(system.astype(float)).astype(arithmetic.dtype)
+        if arithmetic is DOUBLE:
+            return system.T.dot(Z)
         # The second term cancels the errors of Z = C⁻¹·system.
         return system.T.dot(Z) + Z.T.dot(system - self.correlation(arithmetic).dot(Z))
 

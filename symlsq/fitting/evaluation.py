@@ -77,25 +77,21 @@ def mended(
     return mend(matrix, tape, inputs, arithmetic, every_row)
 
 
-def systems(problem: Problem, p: Array) -> Iterator[Array]:
-    """[J | r] in doubles, a block of rows at a time."""
-    tape = problem.objective.system_tape
-    for rows in [ALL] if problem.covariance else row_blocks(problem.rows, tape):
-        yield evaluate(problem, tape, p, DOUBLE, rows)
-
-
-def reducer(problem: Problem, method: Method, arithmetic: Arithmetic) -> Reducer:
-    """The function that takes p to [J | r], reduced by `method`."""
-    tape = problem.objective.system_tape
+def reducer(
+    problem: Problem, method: Method, arithmetic: Arithmetic, tape: Tape | None = None
+) -> Reducer:
+    """The function that takes p to [J | r], or to another tape's matrix, reduced by `method`."""
+    tape = tape or problem.objective.system_tape
     if problem.covariance:
         return lambda p: method.reduce(evaluate(problem, tape, p, arithmetic), arithmetic)
     blocks = row_blocks(problem.rows, tape)
     if len(blocks) == 1 or method.reducer is None or arithmetic.dtype is object:
-        return _block_reducer(problem, ALL, method.reduce, arithmetic)
+        return _block_reducer(problem, tape, ALL, method.reduce, arithmetic)
 
     def by_summing(p: Array) -> Array:
         grams = (
-            _block_reducer(problem, rows, lambda A, _: A.T @ A, arithmetic)(p) for rows in blocks
+            _block_reducer(problem, tape, rows, lambda A, _: A.T @ A, arithmetic)(p)
+            for rows in blocks
         )
         return factor_gram(reduce(np.add, grams), arithmetic)
 
@@ -103,7 +99,7 @@ def reducer(problem: Problem, method: Method, arithmetic: Arithmetic) -> Reducer
         # Each block's R has the same products as the block, and so has the R of all those.
         factors: list[Array] = []
         for rows in blocks:
-            factors.append(_block_reducer(problem, rows, method.reduce, arithmetic)(p))
+            factors.append(_block_reducer(problem, tape, rows, method.reduce, arithmetic)(p))
             if len(factors) == _STACKED or rows is blocks[-1]:
                 factors = [method.reduce(np.concatenate(factors), arithmetic)]
         return factors[0]
@@ -112,8 +108,9 @@ def reducer(problem: Problem, method: Method, arithmetic: Arithmetic) -> Reducer
     return by_summing if method is CHOLESKY else by_stacking
 
 
-def _block_reducer(problem: Problem, rows: Rows, shrink: Stage, arithmetic: Arithmetic) -> Reducer:
-    tape = problem.objective.system_tape
+def _block_reducer(
+    problem: Problem, tape: Tape, rows: Rows, shrink: Stage, arithmetic: Arithmetic
+) -> Reducer:
     data, in_doubles = problem.inputs(arithmetic, rows), arithmetic.dtype is not object
     with arithmetic.context():
         system_at = tape.on_data(data, (problem.count(rows),), arithmetic)

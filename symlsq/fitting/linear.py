@@ -1,23 +1,27 @@
 """A linear model: one solution in doubles, and then as much refinement as its digits need."""
 
+from collections.abc import Iterator
 from functools import reduce
 
 import numpy as np
 
-from symlsq.fitting.evaluation import reducer, systems
+from symlsq.fitting.evaluation import evaluate, reducer, row_blocks
 from symlsq.fitting.judging import is_trustworthy
-from symlsq.fitting.linearisation import Linearisation, linearise, linearise_gram
+from symlsq.fitting.linearisation import Linearisation, linearise, linearise_gram, unknown
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.solution import Solution, Verdict
 from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array
 from symlsq.numeric.extended import EXTENDED
 from symlsq.numeric.methods import METHODS
 from symlsq.numeric.points import all_of
+from symlsq.tables.column import ALL
 
 # From this many columns on, the normal equations and a correction cost less than QR.
 _WIDE = 24
 # The inflation up to which they leave the standard errors 12 digits.
 _MILD = 100
+# Operations that never magnify a relative error.
+_HARMLESS = {"multiply", "divide", "square", "sqrt", "negative"}
 _NORMAL = "normal equations"
 _ROUNDED = f"{EXTENDED.name} on the exact data, rounded to double"
 
@@ -28,11 +32,16 @@ def solve_linear(problem: Problem) -> Solution:
 
 def _small(problem: Problem) -> Solution:
     """Every digit of a double: from long doubles, if those have enough to spare."""
-    rough = linearise_gram(_whole_gram(problem, np.zeros(len(problem.start)), DOUBLE))
-    if not problem.objective.system_tape.runs_in(EXTENDED):
-        return _precisely(problem, rough)
+    tape = problem.objective.origin_tape
+    if not tape.runs_in(EXTENDED):
+        return _precisely(problem, unknown(len(problem.start)))
+    system = _whole(problem, EXTENDED)
+    # Where the formula may cancel, doubles must run it too, so that their errors show by how much.
+    doubles = system.astype(float) if tape.operations <= _HARMLESS else _whole(problem, DOUBLE)
+    rough = linearise_gram(_gram(problem, doubles, DOUBLE))
     start, X = rough.step.astype(np.longdouble), rough.inverse.astype(np.longdouble)
-    sums = _whole_gram(problem, start, EXTENDED)
+    system[:, -1] += system[:, :-1].dot(start)
+    sums = _gram(problem, system, EXTENDED)
     gram, gradient = sums[:-1, :-1], sums[-1, :-1]
     inverse = X + X.T - X.T.dot(gram).dot(X)  # a step of Newton's method (Schulz, 1933)
     change = inverse.dot(gradient)
@@ -40,7 +49,7 @@ def _small(problem: Problem) -> Solution:
     rss = float(sums[-1, -1] - fall)
     local = Linearisation(rough.gram, inverse.astype(float), np.zeros(len(p)), rss, rss)
 
-    # The fall shows what rounding did to the doubles, also where the formula itself cancels.
+    # The fall shows what rounding did to the doubles.
     noise = max(abs(float(fall)) ** 0.5, local.rounding_noise(p, problem.response))
     noise *= EXTENDED.epsilon / DOUBLE.epsilon
     has_digits = all_of(local.widths * (noise / DOUBLE.epsilon) <= abs(p))
@@ -49,36 +58,44 @@ def _small(problem: Problem) -> Solution:
     return _precisely(problem, rough)
 
 
-def _whole_gram(problem: Problem, p: Array, arithmetic: Arithmetic) -> Array:
-    """[J | r]ᵀ[J | r]. A row that would need mending is left to high precision."""
-    system_at = problem.objective.system_tape.on_data(
-        problem.inputs(arithmetic), (problem.rows,), arithmetic
-    )
-    system = system_at(p)
-    return (
-        problem.covariance.gram(system, arithmetic) if problem.covariance else system.T.dot(system)
-    )
+def _whole(problem: Problem, arithmetic: Arithmetic) -> Array:
+    """[J | r] at zero. A row that would need mending is left to high precision."""
+    inputs = [None] * len(problem.start) + problem.inputs(arithmetic)
+    return problem.objective.origin_tape.matrix(inputs, (problem.rows,), arithmetic)
+
+
+def _gram(problem: Problem, system: Array, arithmetic: Arithmetic) -> Array:
+    covariance = problem.covariance
+    return covariance.gram(system, arithmetic) if covariance else system.T.dot(system)
 
 
 def _large(problem: Problem) -> Solution:
     origin, lapack = np.zeros(len(problem.start)), METHODS["lapack"]
     if len(origin) >= _WIDE:
-        local = linearise_gram(reduce(np.add, (A.T @ A for A in systems(problem, origin))))
+        local = linearise_gram(reduce(np.add, (A.T @ A for A in _blocks(problem))))
         if local.worst_inflation < _MILD:
             solution = _corrected(problem, _solved(local.step, local, _NORMAL))
             return solution if is_trustworthy(problem, solution) else _precisely(problem, local)
-    local = linearise(reducer(problem, lapack, DOUBLE)(origin))
+    local = linearise(reducer(problem, lapack, DOUBLE, problem.objective.origin_tape)(origin))
     solution = _solved(local.step, local, lapack.description)
     if not is_trustworthy(problem, solution):
         return _precisely(problem, local)
     return _corrected(problem, solution) if _MILD < local.worst_inflation < 1e7 else solution
 
 
+def _blocks(problem: Problem) -> Iterator[Array]:
+    tape, origin = problem.objective.origin_tape, np.zeros(len(problem.start))
+    for rows in [ALL] if problem.covariance else row_blocks(problem.rows, tape):
+        yield evaluate(problem, tape, origin, DOUBLE, rows)
+
+
 def _corrected(problem: Problem, solution: Solution) -> Solution:
     """A second pass, over the residuals, whose rounding errors average out (Björck, 1987)."""
     local, sums = solution.local, np.zeros(len(solution.p) + 1, np.longdouble)
-    for system in systems(problem, solution.p):
-        sums += np.add.reduce(system.T * system[:, -1], axis=1)  # in pairs, unlike a dot product
+    for system in _blocks(problem):
+        system[:, -1] = r = system @ np.append(solution.p, 1)
+        system *= r[:, None]
+        sums += np.add.reduce(system.T, axis=1)  # in pairs, unlike a dot product
     gradient, rss = sums[:-1].astype(float), float(sums[-1])
     step = -local.inverse @ gradient
     local = Linearisation(local.gram, local.inverse, step, rss, max(rss + gradient @ step, 0.0))

@@ -28,16 +28,13 @@ class Objective:
     fixed: tuple[sp.Symbol, ...]
     columns: tuple[sp.Symbol, ...]
 
-    def compile(self, program: Program, width: int = 1) -> Tape:
+    def compile(self, program: Program, width: int = 1, at_zero: bool = False) -> Tape:
         scalars = (*self.unknowns, *self.fixed)
-        return compile_program(program, scalars, self.columns, width, len(self.unknowns))
+        return compile_program(program, scalars, self.columns, width, len(self.unknowns), at_zero)
 
     def with_derivatives(self, program: Program, by: Sequence[sp.Symbol]) -> Tape:
         """For each output f of a flattened program, the row [∂f/∂by | f]."""
-        derivatives, n = differentiate_flat(program, by, only_once=True), len(by)
-        rows = [(*derivatives.outputs[i * n : i * n + n], f) for i, f in enumerate(program.outputs)]
-        outputs = tuple(entry for row in rows for entry in row)
-        return self.compile(Program(derivatives.definitions, outputs), n + 1)
+        return self.compile(_beside_derivatives(program, by), len(by) + 1)
 
     @cached_property
     def names(self) -> list[str]:
@@ -67,7 +64,16 @@ class Objective:
     @cached_property
     def system_tape(self) -> Tape:
         """[J | r]."""
-        return self.with_derivatives(self.flat, self.unknowns)
+        return self.compile(self._system, len(self.unknowns) + 1)
+
+    @cached_property
+    def origin_tape(self) -> Tape:
+        """[J | r] where every unknown is zero, which says all about a linear model."""
+        return self.compile(self._system, len(self.unknowns) + 1, at_zero=True)
+
+    @cached_property
+    def _system(self) -> Program:
+        return _beside_derivatives(self.flat, self.unknowns)
 
     @cached_property
     def newton_tape(self) -> Tape:
@@ -105,6 +111,12 @@ class Objective:
         """Marks the linear unknowns, where there are both kinds."""
         mask = np.array([unknown in self.linear_unknowns for unknown in self.unknowns])
         return mask if mask.any() and not mask.all() else None
+
+
+def _beside_derivatives(program: Program, by: Sequence[sp.Symbol]) -> Program:
+    derivatives, n = differentiate_flat(program, by, only_once=True), len(by)
+    rows = [(*derivatives.outputs[i * n : i * n + n], f) for i, f in enumerate(program.outputs)]
+    return Program(derivatives.definitions, tuple(entry for row in rows for entry in row))
 
 
 @lru_cache(maxsize=256)

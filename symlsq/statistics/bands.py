@@ -58,7 +58,8 @@ def bands(fit: Fit, data: Any, level: float, sigma: Any) -> Bands:
     q = quantile(level, reference_dof(fit))
     table, kept = new_rows(fit.problem, data)
     curve = problem_for(fit.problem, modelled(fit.problem.model), table)
-    variances = float(fit.variance) * spread(fit, curve)
+    _, values, unscaled = spread(fit, curve)
+    variances = float(fit.variance) * unscaled
 
     def shaped(values: Array) -> Array:
         return by_equation(curve, with_gaps(values, kept))
@@ -69,7 +70,6 @@ def bands(fit: Fit, data: Any, level: float, sigma: Any) -> Bands:
             noise = noise.repeat(np.add(curve.objective.complex_outputs, 1), axis=1)
         return shaped(np.sqrt(variances + noise**2))
 
-    values = values_at(curve, fit.solution)
     return Bands(level, shaped(values), shaped(np.sqrt(variances)), q, new_stderr)
 
 

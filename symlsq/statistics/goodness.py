@@ -56,9 +56,13 @@ class Goodness:
         if not self._has_response:
             return None
         problem = self.fit.problem
-        y = self._on_rows(measured_sides(problem.model))[:, 0]
-        if self.is_centred:
-            y -= y[0]  # so that a large offset costs no digits
+        measured = measured_sides(problem.model)
+        (side,) = measured.outputs
+        if problem.table and side in problem.model.variables:
+            y = problem.table.column(side.name).values
+        else:
+            y = self._on_rows(measured)[:, 0]
+        y = y - (y[0] if self.is_centred else 0)  # so that a large offset costs no digits
         if problem.errors.sigma or problem.errors.counts is not None:
             one, y = self._weighted(y)
             y -= one * (one.dot(y) / one.dot(one)) if self.is_centred else 0

@@ -11,7 +11,7 @@ from symlsq.document.numbers import with_error
 from symlsq.errors import OptionError
 from symlsq.fitting.derived import derived_quantities
 from symlsq.fitting.evaluation import evaluate
-from symlsq.fitting.prediction import by_equation, problem_for, values_at
+from symlsq.fitting.prediction import by_equation, problem_for
 from symlsq.fitting.result import Fit
 from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.statistics.spread import spread
@@ -65,8 +65,8 @@ def jointly(fit: Fit, expressions: Sequence[sp.Expr], data: Any = None) -> tuple
 
 def _estimate(fit: Fit, formula: sp.Expr) -> Estimate:
     problem = problem_for(fit.problem, Program((), (formula,)), None)
-    value = by_equation(problem, values_at(problem, fit.solution))[0].item()
-    unscaled = spread(fit, problem).sum()
+    found = spread(fit, problem)
+    value, unscaled = by_equation(problem, found.values)[0].item(), found.spread.sum()
     variance = float(fit.variance) * unscaled
     has_error = unscaled > 0 and np.isfinite([variance, value]).all()
     return Estimate(value, float(np.sqrt(variance)) if has_error else None, formula)

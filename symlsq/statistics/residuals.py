@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symlsq.fitting.prediction import complex_equations, problem_for, values_at, values_on
+from symlsq.fitting.prediction import complex_equations, problem_for, values_at
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.result import Fit
 from symlsq.numeric.arithmetic import DOUBLE, Array
@@ -55,7 +55,7 @@ class Residuals:
     @cached_property
     def leverage(self) -> Array:
         """The share of its own fitted value that a row decides: the hat matrix's diagonal."""
-        return _squeezed(spread(self.fit, self._single))
+        return _squeezed(spread(self.fit, self._single).spread)
 
     @cached_property
     def studentised(self) -> Array:
@@ -86,8 +86,6 @@ class Residuals:
 
         def outliers_in(block: Spread) -> list[Outlier]:
             rows, r, leverage = block
-            if fit.solution.unrounded is not None:  # doubles may not do for the residuals either
-                r = values_on(single, fit.solution, rows)
             if self._studentised(abs(r).max(), leverage.max()) <= limit:
                 return []
             t = self._studentised(r, leverage)

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from symlsq.fitting.evaluation import Result, evaluate, in_threads, reducer, row_blocks
-from symlsq.fitting.prediction import stacked
+from symlsq.fitting.prediction import stacked, values_at, values_on
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.result import Fit
 from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.numeric.lapack import lapack_inverse
 from symlsq.numeric.methods import METHODS
+from symlsq.tables.column import ALL
 
 # Up to this inflation the inverse serves as it is; up to the next, the triangular factor does.
 _MILD, _SEVERE = 1e3, 1e9
@@ -45,15 +46,17 @@ def needs_high_precision(fit: Fit) -> bool:
     return fit.solution.unrounded is not None and fit.solution.local.worst_inflation > _SEVERE
 
 
-def spread(fit: Fit, problem: Problem) -> Array:
-    """gᵀ(JᵀJ)⁻¹g for the gradient g of each of a problem's real residuals, as rows by outputs.
+def spread(fit: Fit, problem: Problem) -> Spread:
+    """A problem's real residuals, with gᵀ(JᵀJ)⁻¹g for the gradient g of each.
 
-    It is NaN for a quantity that the data do not determine.
+    That is NaN for a quantity that the data do not determine.
     """
-    tape = problem.objective.system_tape
     if not fit.converged:
-        return np.full((problem.rows, tape.shape[0]), np.nan)
-    return stacked(by_blocks(fit, problem, lambda block: block.spread), tape)
+        found = values_at(problem, fit.solution)
+        return Spread(ALL, found, found * np.nan)
+    tape, blocks = problem.objective.system_tape, by_blocks(fit, problem, lambda block: block)
+    values, spreads = [block.values for block in blocks], [block.spread for block in blocks]
+    return Spread(ALL, stacked(values, tape), stacked(spreads, tape))
 
 
 def by_blocks(fit: Fit, problem: Problem, use: Callable[[Spread], Result]) -> list[Result]:
@@ -64,7 +67,9 @@ def by_blocks(fit: Fit, problem: Problem, use: Callable[[Spread], Result]) -> li
     def block(rows: slice) -> Result:
         with DOUBLE.context():
             system, found = on_rows(rows)
-            gradients, values = system[:, :-1], system[:, -1].reshape(count, -1).T
+            gradients, values = system[:, :-1], system[:, -1].copy().reshape(count, -1).T
+            if fit.solution.unrounded is not None:  # doubles may not do for the values
+                values = values_on(problem, fit.solution, rows)
             for direction in fit.solution.local.null_directions:
                 found[abs(gradients @ direction) > 1e-7 * abs(gradients) @ abs(direction)] = np.nan
             return use(Spread(rows, values, found.reshape(count, -1).T))

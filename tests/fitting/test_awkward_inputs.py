@@ -1,7 +1,9 @@
 """The twenty reference inputs, each of which stands for a kind of trouble."""
 
 import json
+import warnings
 
+import numpy as np
 import pytest
 
 import symlsq
