@@ -37,7 +37,7 @@ def _against(job, peer, ours, theirs, reference, target=None) -> Row:
 
 def _reference(formula, table, start=None, **options):
     """The minimum to 17 digits, by Newton's method in double-double arithmetic or in balls."""
-    from symlsq.fitting.finishing import finish
+    from symlsq.fitting.precision.finishing import finish
 
     fit = symlsq.fit(formula, table, start=start, **options)
     refined = fit.by_parameter(finish(fit.problem, fit.solution).p)

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from symlsq import applications
     from symlsq.derivation.deriving import derive
     from symlsq.derivation.powers import vandermonde
-    from symlsq.fitting.many import fit_many
+    from symlsq.fitting.several.many import fit_many
     from symlsq.fitting.single import fit
     from symlsq.statistics.comparison import compare
     from symlsq.symbolic.model import Model, root
@@ -41,7 +41,7 @@ _HOMES = {
     "compare": "symlsq.statistics.comparison",
     "vandermonde": "symlsq.derivation.powers",
     "fit": "symlsq.fitting.single",
-    "fit_many": "symlsq.fitting.many",
+    "fit_many": "symlsq.fitting.several.many",
     "verify": "symlsq.verification.verifying",
 }
 

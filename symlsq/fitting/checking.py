@@ -83,7 +83,7 @@ def _check_true_values(problem: Problem) -> None:
     """A row on which the model has a value, but no likeliest true x."""
     if not (problem.errors.sigma_x and problem.table) or None in problem.start:
         return
-    from symlsq.fitting.robust_start import residuals_at
+    from symlsq.fitting.weighting.robust_start import residuals_at
 
     start = np.array(problem.start, dtype=float)
     moved, ordinary = (residuals_at(each, start) for each in (problem, problem.ordinary()))

@@ -10,11 +10,11 @@ from symlsq.errors import LimitError, OptionError
 from symlsq.fitting.checking import check_domain
 from symlsq.fitting.descent import describe, iterate
 from symlsq.fitting.evaluation import evaluate, reducer
-from symlsq.fitting.finishing import examine, why_unsettled
 from symlsq.fitting.judging import VERDICTS, in_double, is_trustworthy, on_bounds
 from symlsq.fitting.linearisation import unknown
+from symlsq.fitting.precision.finishing import examine, why_unsettled
+from symlsq.fitting.precision.refinement import BITS, Ending, Refined
 from symlsq.fitting.problem import Problem
-from symlsq.fitting.refinement import BITS, Ending, Refined
 from symlsq.fitting.solution import Diagnosis, Solution, Verdict
 from symlsq.numeric.arithmetic import DOUBLE, EXACT, Arithmetic, Array
 from symlsq.numeric.balls import balls, bits_of

@@ -8,7 +8,7 @@ from symlsq.symbolic.model import Model
 from symlsq.symbolic.quantities import quantities_of
 
 if TYPE_CHECKING:
-    from symlsq.fitting.groups import Groups
+    from symlsq.fitting.several.groups import Groups
 
 
 def derived_quantities(given: Any, model: Model, groups: "Groups | None") -> dict[str, sp.Expr]:

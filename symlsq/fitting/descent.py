@@ -17,14 +17,13 @@ from symlsq.numeric.minimising import Outcome, minimise
 
 SAMPLE_ROWS = 4_000
 # Up to this inflation, the normal equations get the first four digits of each step right.
-GRAM_INFLATION = 1e6
+_GRAM_INFLATION = 1e6
 
 
 def descend(problem: Problem, start: Array, max_steps: int = 400) -> Solution:
-    if is_modest(problem) and (
-        solution := iterate_quickly(problem, start, TOLERANCE, max_steps // 4)
-    ):
-        return _checked(problem, solution)
+    quick = _is_modest(problem) and iterate_quickly(problem, start, TOLERANCE, max_steps // 4)
+    if quick:
+        return _checked(problem, quick)
     solver = solver_for(problem, METHODS["lapack"], TOLERANCE, max_steps)
     shortcut = _by_way_of_a_sample(problem, start, solver)
     outcome, method = shortcut or (iterate(problem, start, solver), describe(solver))
@@ -45,7 +44,7 @@ def _checked(problem: Problem, solution: Solution) -> Solution:
     is_small_linear = problem.is_small and problem.objective.is_linear
     if not is_small_linear and is_trustworthy(problem, solution):
         return solution
-    from symlsq.fitting.finishing import finish  # loads flint
+    from symlsq.fitting.precision.finishing import finish  # loads flint
 
     return finish(problem, solution)
 
@@ -55,7 +54,7 @@ def solver_for(problem: Problem, method: Method, tolerance: float, max_steps: in
     return Solver(method, tolerance=tolerance, max_steps=max_steps, bounds=bounds, linear=linear)
 
 
-def is_modest(problem: Problem) -> bool:
+def _is_modest(problem: Problem) -> bool:
     """Whether [J | r] may be held whole, as steps by the normal equations hold it."""
     cells = problem.residual_count * (len(problem.start) + 1)
     return cells <= 1_000_000 and problem.rows < 8 * SAMPLE_ROWS
@@ -64,16 +63,18 @@ def is_modest(problem: Problem) -> bool:
 def iterate_quickly(
     problem: Problem, start: Array, tolerance: float, max_steps: int
 ) -> Solution | None:
-    """Take the steps without QR, and the covariance with it. None unless all went plainly."""
+    """Steps by the normal equations if they suit, and QR at the end. None unless all went well."""
     lapack = METHODS["lapack"]
-    solver = solver_for(problem, BY_GRAM if is_modest(problem) else lapack, tolerance, max_steps)
+    solver = solver_for(problem, BY_GRAM if _is_modest(problem) else lapack, tolerance, max_steps)
     p, system, stop, history = outcome = iterate(problem, start, solver)
     if not outcome.has_settled:
         return None
     outcome = Outcome(p, lapack.reduce(system, DOUBLE), stop, history)
-    solution = in_double(problem, outcome, f"{describe(solver)}, and QR at the minimum")
+    solution = in_double(
+        problem, outcome, f"{describe(solver)}, and {lapack.description} at the end"
+    )
     has_idle_unknown = np.count_nonzero(solution.local.norms) < len(p)
-    is_mild = solution.local.worst_inflation < GRAM_INFLATION
+    is_mild = solution.local.worst_inflation < _GRAM_INFLATION
     return solution if is_mild and not has_idle_unknown else None
 
 

@@ -72,7 +72,7 @@ def mended(
 ) -> Array:
     if _is_finite(matrix, arithmetic):
         return matrix
-    from symlsq.fitting.mending import mend  # loads flint
+    from symlsq.fitting.precision.mending import mend  # loads flint
 
     return mend(matrix, tape, inputs, arithmetic, every_row)
 

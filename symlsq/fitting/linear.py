@@ -111,6 +111,6 @@ def _solved(p: Array, local: Linearisation, method: str, precision: str = DOUBLE
 
 def _precisely(problem: Problem, rough: Linearisation) -> Solution:
     """High precision begins at zero, which spares it most of the model's arithmetic."""
-    from symlsq.fitting.finishing import finish  # loads flint
+    from symlsq.fitting.precision.finishing import finish  # loads flint
 
     return finish(problem, _solved(np.zeros(len(rough.step)), rough, _NORMAL))

@@ -9,7 +9,7 @@ import sympy as sp
 
 from symlsq.fitting.compiler import compile_program
 from symlsq.fitting.tape import Tape
-from symlsq.fitting.weights import Errors, in_terms_of, repeated, weighted
+from symlsq.fitting.weighting.weights import Errors, in_terms_of, repeated, weighted
 from symlsq.numeric.arithmetic import Array
 from symlsq.symbolic.complexes import complex_outputs, from_parts, parts_of, real_outputs
 from symlsq.symbolic.derivatives import Program
@@ -130,7 +130,7 @@ def objective_of(
         residuals, responses, model.parameters, variables, complex_names, fixed_names
     )
     if errors.loss:
-        from symlsq.fitting.losses import SCALE, softened
+        from symlsq.fitting.weighting.losses import SCALE, softened
 
         whole = softened(objective.residuals, errors.loss)
         objective = replace(objective, whole=whole, fixed=(*objective.fixed, SCALE))

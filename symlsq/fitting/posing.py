@@ -21,8 +21,8 @@ from symlsq.fitting.options import (
     real_values,
 )
 from symlsq.fitting.problem import Given, Problem, real_column
-from symlsq.fitting.stated_errors import settle_sigma_x, stated_errors
-from symlsq.fitting.weights import Errors
+from symlsq.fitting.weighting.stated_errors import settle_sigma_x, stated_errors
+from symlsq.fitting.weighting.weights import Errors
 from symlsq.symbolic.model import Model, names_of
 from symlsq.symbolic.roles import read_model, settle_roles, sides_of
 from symlsq.tables.matching import match_columns
@@ -30,8 +30,8 @@ from symlsq.tables.reading import table_for
 from symlsq.tables.table import Table, listed
 
 if TYPE_CHECKING:
-    from symlsq.fitting.correlated import Covariance
-    from symlsq.fitting.groups import Groups
+    from symlsq.fitting.several.groups import Groups
+    from symlsq.fitting.weighting.correlated import Covariance
 
 
 class Meeting(NamedTuple):
@@ -82,7 +82,7 @@ def problem_of(meeting: Meeting, options: ProblemOptions) -> Problem:
     fixed = by_name(options.get("fixed"), "fixed")
     real: Collection[str] = names_of(options.get("real"))
     if groups:
-        from symlsq.fitting.groups import joint_model
+        from symlsq.fitting.several.groups import joint_model
 
         model, real = joint_model(groups), groups.spread(dict.fromkeys(real))
         start, bounds, fixed = map(groups.spread, (start, bounds, fixed))
@@ -154,7 +154,7 @@ def _grouping_column(options: ProblemOptions, table: Table | None) -> list[str]:
 
 
 def _in_groups(meeting: Meeting, by: str, options: ProblemOptions) -> Meeting:
-    from symlsq.fitting.groups import GROUP, find_groups
+    from symlsq.fitting.several.groups import GROUP, find_groups
 
     assert meeting.table
     fixed = by_name(options.get("fixed"), "fixed").keys() & set(meeting.model.names)

@@ -23,7 +23,7 @@ from symlsq.tables.reading import read_table
 from symlsq.tables.table import Table, listed
 
 if TYPE_CHECKING:
-    from symlsq.fitting.groups import Groups
+    from symlsq.fitting.several.groups import Groups
 
 # Past this inflation the terms cancel so heavily that rounding the parameters spoils the curve.
 _HEAVY_CANCELLATION = 1e6

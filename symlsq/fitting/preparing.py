@@ -13,7 +13,7 @@ from symlsq.fitting.automatic import first_guess, solve
 from symlsq.fitting.descent import iterate_quickly
 from symlsq.fitting.objective import objective_of
 from symlsq.fitting.problem import Problem
-from symlsq.fitting.robust_start import calm_rows, lowest, with_scale
+from symlsq.fitting.weighting.robust_start import calm_rows, lowest, with_scale
 from symlsq.numeric.arithmetic import DOUBLE, Array
 
 # The shared parameters start from what this many groups say of them.

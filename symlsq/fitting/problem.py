@@ -11,7 +11,7 @@ import numpy as np
 import sympy as sp
 
 from symlsq.fitting.objective import Objective, objective_of
-from symlsq.fitting.weights import Errors
+from symlsq.fitting.weighting.weights import Errors
 from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array
 from symlsq.numeric.extended import EXTENDED
 from symlsq.symbolic.complexes import part_names
@@ -20,8 +20,8 @@ from symlsq.tables.column import ALL, Column, Rows, is_decimal_text
 from symlsq.tables.table import Table
 
 if TYPE_CHECKING:
-    from symlsq.fitting.correlated import Covariance
-    from symlsq.fitting.groups import Groups
+    from symlsq.fitting.several.groups import Groups
+    from symlsq.fitting.weighting.correlated import Covariance
 
 # A value as the user gave it: a float stands for its binary value.
 Given = Fraction | float

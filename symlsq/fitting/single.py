@@ -46,7 +46,7 @@ def fit(
 
 
 def _separately(meeting: Meeting, options: ProblemOptions, solver: Any) -> Any:
-    from symlsq.fitting.separate import fit_separately
+    from symlsq.fitting.several.separate import fit_separately
 
     return fit_separately(meeting, options, solver)
 

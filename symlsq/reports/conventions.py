@@ -4,8 +4,8 @@ import sympy as sp
 
 from symlsq.document.numbers import significant
 from symlsq.fitting.result import Fit
-from symlsq.fitting.stated_errors import is_array
-from symlsq.fitting.weights import Errors
+from symlsq.fitting.weighting.stated_errors import is_array
+from symlsq.fitting.weighting.weights import Errors
 from symlsq.symbolic.printing import expression_text
 
 

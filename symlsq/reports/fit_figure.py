@@ -21,7 +21,7 @@ from symlsq.reports.wishes import percent
 from symlsq.symbolic.responses import response_of, sides
 
 if TYPE_CHECKING:
-    from symlsq.fitting.separate import GroupFits
+    from symlsq.fitting.several.separate import GroupFits
     from symlsq.statistics.comparison import Comparison
 
 _MOST_PANELS, _MOST_GROUPS, _MOST_LINES, _MOST_MARKED, _LONGEST_TITLE = 4, 12, 16, 5, 110

@@ -7,7 +7,7 @@ from symlsq.document.blocks import Block, Folded, Heading, Maths, Note, Prose, T
 from symlsq.document.numbers import significant
 from symlsq.errors import SymlsqError
 from symlsq.fitting.result import Fit
-from symlsq.fitting.stated_errors import is_array
+from symlsq.fitting.weighting.stated_errors import is_array
 from symlsq.reports.fit_report import (
     diagnosis_notes,
     estimates_table,

@@ -7,7 +7,7 @@ from symlsq.document.blocks import Block, Folded, Heading, Listing, Note, Prose,
 from symlsq.document.numbers import significant, with_error
 from symlsq.document.plain import plain
 from symlsq.fitting.result import Fit
-from symlsq.fitting.separate import GroupFits
+from symlsq.fitting.several.separate import GroupFits
 from symlsq.reports.conventions import convention_line, sum_name
 from symlsq.reports.fit_fields import fit_fields
 from symlsq.reports.fit_report import diagnosis_notes, results, roles_text

@@ -4,7 +4,7 @@ import numpy as np
 
 from symlsq.document.blocks import Block, Heading, Note, Prose, Table
 from symlsq.document.numbers import significant, with_error
-from symlsq.fitting.many import Fits
+from symlsq.fitting.several.many import Fits
 
 SHOWN = 10
 

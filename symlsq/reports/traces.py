@@ -15,7 +15,7 @@ from symlsq.fitting.prediction import (
     values_at,
 )
 from symlsq.fitting.result import Fit, Interval
-from symlsq.fitting.weights import side_errors
+from symlsq.fitting.weighting.weights import side_errors
 from symlsq.numeric.arithmetic import Array
 from symlsq.symbolic.printing import expression_text
 from symlsq.symbolic.responses import sides

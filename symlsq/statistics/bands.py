@@ -20,8 +20,8 @@ from symlsq.fitting.prediction import (
     with_gaps,
 )
 from symlsq.fitting.result import Fit, Interval
-from symlsq.fitting.stated_errors import for_each_equation
-from symlsq.fitting.weights import side_errors
+from symlsq.fitting.weighting.stated_errors import for_each_equation
+from symlsq.fitting.weighting.weights import side_errors
 from symlsq.numeric.arithmetic import Array
 from symlsq.statistics.distributions import quantile
 from symlsq.statistics.intervals import reference_dof

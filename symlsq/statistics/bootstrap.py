@@ -13,11 +13,11 @@ import numpy as np
 
 from symlsq.document.progress import progress
 from symlsq.errors import LimitError, OptionError
-from symlsq.fitting.batches import solve_batch
 from symlsq.fitting.descent import descend
 from symlsq.fitting.prediction import problem_for
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.result import Fit, Interval
+from symlsq.fitting.several.batches import solve_batch
 from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.statistics.distributions import quantile
 from symlsq.symbolic.derivatives import Program

@@ -19,7 +19,7 @@ from symlsq.fitting.posing import Meeting, meet, problem_of
 from symlsq.fitting.prediction import problem_for, values_at
 from symlsq.fitting.reported import Reported
 from symlsq.fitting.result import Fit
-from symlsq.fitting.weights import side_errors
+from symlsq.fitting.weighting.weights import side_errors
 from symlsq.statistics.distributions import chi_square_tail, f_tail
 from symlsq.symbolic.model import Model
 from symlsq.symbolic.quantities import plain_expression

@@ -8,7 +8,7 @@ import numpy as np
 
 from symlsq.fitting.prediction import problem_for, values_at
 from symlsq.fitting.result import Fit
-from symlsq.fitting.weights import side_errors
+from symlsq.fitting.weighting.weights import side_errors
 from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.statistics.distributions import chi_square_tail
 from symlsq.symbolic.derivatives import Program

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symlsq.fitting.losses import SCALE
 from symlsq.fitting.prediction import values_at
 from symlsq.fitting.result import Fit
+from symlsq.fitting.weighting.losses import SCALE
 
 
 class Influence(NamedTuple):

@@ -95,8 +95,8 @@ def _in_doubles(fit: Fit, problem: Problem) -> Callable[[slice], tuple[Array, Ar
 
 
 def _precisely(fit: Fit, problem: Problem) -> Callable[[slice], tuple[Array, Array]]:
-    from symlsq.fitting.precise import linearise_precisely, products
-    from symlsq.fitting.refinement import BITS
+    from symlsq.fitting.precision.precise import linearise_precisely, products
+    from symlsq.fitting.precision.refinement import BITS
     from symlsq.numeric.balls import balls
 
     solution, arithmetic, p = fit.solution, balls(4 * BITS), fit.solution.unrounded

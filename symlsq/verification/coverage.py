@@ -2,7 +2,7 @@
 
 from symlsq.errors import LimitError
 from symlsq.fitting.problem import Problem
-from symlsq.fitting.weights import uncertain_variables
+from symlsq.fitting.weighting.weights import uncertain_variables
 from symlsq.symbolic.linearity import is_linear
 
 # Whitening in balls takes the cube of the rows.
@@ -16,7 +16,7 @@ def not_covered(problem: Problem) -> tuple[str, bool]:
         raise LimitError(f"The limit on a proof with a covariance is {MAX_CORRELATED_ROWS} rows.")
     uncertain = list(uncertain_variables(problem.model, errors))
     if uncertain and not is_linear(residuals, uncertain):
-        from symlsq.fitting.errors_in_x import needs_projections
+        from symlsq.fitting.weighting.errors_in_x import needs_projections
 
         if needs_projections(residuals, uncertain):
             return "the true values of the variables are only approached, to about 12 digits", False

@@ -15,7 +15,7 @@ from symlsq.document.progress import progress
 from symlsq.fitting.compiler import compile_program
 from symlsq.fitting.evaluation import row_blocks
 from symlsq.fitting.objective import Objective
-from symlsq.fitting.precise import accumulate
+from symlsq.fitting.precision.precise import accumulate
 from symlsq.fitting.problem import Given, Irrational, Problem
 from symlsq.fitting.tape import Tape
 from symlsq.numeric.arithmetic import Array

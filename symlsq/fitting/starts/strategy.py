@@ -97,7 +97,9 @@ def _made_plain(problem: Problem, solution: Solution, start: Array) -> Solution:
     p = plainest(problem, solution.p, np.flatnonzero(is_redundant & np.isnan(start)).tolist())
     if p is solution.p:
         return solution
-    from symlsq.fitting.finishing import finish  # which leaves undetermined unknowns as they are
+    from symlsq.fitting.precision.finishing import (
+        finish,  # which leaves undetermined unknowns as they are
+    )
 
     plain = finish(problem, replace(solution, p=p))
     is_alike = len(plain.local.dependent) == len(solution.local.dependent)

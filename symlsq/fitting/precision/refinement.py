@@ -8,7 +8,12 @@ import numpy as np
 from flint import arb
 
 from symlsq.fitting.linearisation import Linearisation
-from symlsq.fitting.precise import Products, dependent_columns, linearise_precisely, products
+from symlsq.fitting.precision.precise import (
+    Products,
+    dependent_columns,
+    linearise_precisely,
+    products,
+)
 from symlsq.fitting.problem import Problem
 from symlsq.numeric.arithmetic import Array
 from symlsq.numeric.ball_matrices import partial_inverse, pivots

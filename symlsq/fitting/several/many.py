@@ -12,13 +12,13 @@ from symlsq.document.display import Displayed
 from symlsq.document.progress import progress
 from symlsq.errors import OptionError, TableError
 from symlsq.fitting.automatic import first_guess
-from symlsq.fitting.batches import Batch, solve_batch
 from symlsq.fitting.checking import compiled, is_positive
 from symlsq.fitting.options import ProblemOptions
 from symlsq.fitting.posing import pose
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.result import Fit
-from symlsq.fitting.sets import Sets, sets_of
+from symlsq.fitting.several.batches import Batch, solve_batch
+from symlsq.fitting.several.sets import Sets, sets_of
 from symlsq.fitting.single import fit
 from symlsq.fitting.solution import Diagnosis
 from symlsq.numeric.arithmetic import DOUBLE, Array

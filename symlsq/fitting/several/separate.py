@@ -11,8 +11,6 @@ import numpy as np
 from symlsq.document.progress import progress
 from symlsq.errors import OptionError
 from symlsq.fitting.automatic import first_guess, solve
-from symlsq.fitting.batches import solve_batch
-from symlsq.fitting.groups import Groups
 from symlsq.fitting.linearisation import Linearisation
 from symlsq.fitting.options import ProblemOptions, by_name
 from symlsq.fitting.posing import Meeting, problem_of
@@ -20,6 +18,8 @@ from symlsq.fitting.prediction import read_alike
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.reported import Reported
 from symlsq.fitting.result import Fit, Interval
+from symlsq.fitting.several.batches import solve_batch
+from symlsq.fitting.several.groups import Groups
 from symlsq.fitting.solution import Diagnosis, Solution, Verdict
 from symlsq.numeric.arithmetic import DOUBLE, Array
 

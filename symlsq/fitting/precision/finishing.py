@@ -6,8 +6,8 @@ import numpy as np
 
 from symlsq.fitting.judging import data_size, on_bounds_exactly, running_away
 from symlsq.fitting.linearisation import Linearisation
+from symlsq.fitting.precision.refinement import BITS, Ending, Refined, refine
 from symlsq.fitting.problem import Problem
-from symlsq.fitting.refinement import BITS, Ending, Refined, refine
 from symlsq.fitting.solution import Solution, Verdict
 from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.numeric.balls import balls

@@ -9,7 +9,7 @@ import sympy as sp
 
 from symlsq.errors import OptionError
 from symlsq.fitting.options import ProblemOptions, real_values
-from symlsq.fitting.weights import Errors
+from symlsq.fitting.weighting.weights import Errors
 from symlsq.symbolic.model import Model
 from symlsq.symbolic.parser import parse_expression
 from symlsq.symbolic.quantities import plain_expression
@@ -17,7 +17,7 @@ from symlsq.symbolic.responses import response_names
 from symlsq.tables.table import Table, listed
 
 if TYPE_CHECKING:
-    from symlsq.fitting.correlated import Covariance
+    from symlsq.fitting.weighting.correlated import Covariance
 
 _NO_ERRORS = Errors()
 # Stands for "the model's variable" until the table has shown which one that is.
@@ -49,14 +49,14 @@ def stated_errors(
         counts, table = column_expression(counts, "the counts", table)
     errors = Errors(in_y, tuple(in_x.items()), counts, None, is_relative, matrix is not None)
     if loss is not None:
-        from symlsq.fitting.losses import loss_named
+        from symlsq.fitting.weighting.losses import loss_named
 
         errors = replace(errors, loss=loss_named(loss))
     return errors, table, covariance
 
 
 def _covariance(matrix: Any, table: Table | None, others: Mapping[str, Any]) -> "Covariance":
-    from symlsq.fitting.correlated import read_covariance
+    from symlsq.fitting.weighting.correlated import read_covariance
 
     if given := [name for name, value in others.items() if value is not None]:
         raise OptionError(f"A covariance matrix cannot be combined with {given[0]}.")

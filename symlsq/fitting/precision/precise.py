@@ -36,7 +36,7 @@ def products(
     objective = problem.objective
     tape = objective.newton_tape if curved else objective.system_tape
     if quick and not problem.is_small and not problem.covariance:
-        from symlsq.fitting.large_tables import EPSILON, sums_in_pairs
+        from symlsq.fitting.precision.large_tables import EPSILON, sums_in_pairs
 
         if sums := sums_in_pairs(problem, tape, p):
             return Products(

@@ -11,8 +11,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from symlsq.fitting.descent import iterate, iterate_quickly, solver_for
 from symlsq.fitting.evaluation import evaluate
-from symlsq.fitting.losses import SCALE
 from symlsq.fitting.problem import Problem
+from symlsq.fitting.weighting.losses import SCALE
 from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.numeric.methods import METHODS
 from symlsq.symbolic.responses import response_of

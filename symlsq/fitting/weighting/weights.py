@@ -11,7 +11,7 @@ from symlsq.symbolic.model import Model
 from symlsq.symbolic.responses import error_slope, sides
 
 if TYPE_CHECKING:
-    from symlsq.fitting.losses import Loss
+    from symlsq.fitting.weighting.losses import Loss
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def uncertain_variables(model: Model, errors: Errors) -> dict[sp.Symbol, sp.Expr
 
 
 def _with_errors_in_x(model: Model, errors: Errors, sigma: Program) -> Program:
-    from symlsq.fitting.errors_in_x import with_errors_in_x
+    from symlsq.fitting.weighting.errors_in_x import with_errors_in_x
 
     if not errors.sigma:  # the true values satisfy the equations exactly
         sigma = Program(sigma.definitions, (sp.S.Zero,) * len(sigma.outputs))

@@ -1,0 +1,1 @@
+"""Beyond doubles: the last digits, the rank, and rows that doubles cannot evaluate."""

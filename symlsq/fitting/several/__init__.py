@@ -1,0 +1,1 @@
+"""Several data sets: the groups of one table, or many tables at once."""

@@ -1,0 +1,1 @@
+"""What is known of the data's errors, and how it changes the residuals."""
