@@ -108,6 +108,19 @@ def _polynomials() -> Iterator[Row]:
         )
 
 
+def _in_higher_precision() -> Iterator[Row]:
+    """Each beside our own fit of a like table that doubles suffice for."""
+    x, start = np.linspace(0, 10, MILLION), {"a": 1.5, "b": 0.3, "c": 0.1}
+    y, noise = 2 * np.exp(-x / 3), _noise(MILLION) / 100
+    plain = partial(our_fit, "y = a*exp(-b*x) + c", {"x": x, "y": y + noise}, start=start)
+    for job, formula, data in (
+        ("A decay without noise", "y = a*exp(-b*x) + c", y),
+        ("A decay with a redundant parameter", "y = a*exp(c - b*x)", y + noise),
+    ):
+        ours = partial(our_fit, formula, {"x": x, "y": data}, start=start)
+        yield Row(f"{job}, 1,000,000 rows", "our plain decay", *best_times(ours, plain, rounds=3))
+
+
 def _many_parameters(peaks, rows) -> Row:
     x = np.linspace(0, peaks, rows)
     formula = "y = c + " + " + ".join(f"A{k}/(1 + ((x - m{k})/w{k})^2)" for k in range(peaks))
@@ -201,6 +214,7 @@ def rows() -> Iterator[Row]:
     yield _many_sets()
     yield _regression(MILLION, 10, target=2)
     yield from _polynomials()
+    yield from _in_higher_precision()
     yield from (_regression(10_000, columns) for columns in (50, 200))
     yield from (_many_parameters(peaks, 4_000) for peaks in (16, 66))
     yield from map(_bounded, (100, 100_000))

@@ -91,3 +91,31 @@ def test_a_command_loads_only_what_it_uses(arguments, unwanted):
     lines = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stderr.splitlines()
     loaded = {line.rpartition("|")[2].strip() for line in lines}
     assert "typer" in loaded and not loaded & unwanted
+
+
+@pytest.fixture
+def large(tmp_path):
+    """Over 4 MB of rows on the line 3 + x/2, every other one 1 above it and the rest 1 below."""
+    rows = (f"{k // 2}.000000;{3 + k // 2 / 2 + (-1) ** k:.6f}\n" for k in range(200_000))
+    (tmp_path / "large.csv").write_text("A title\nx;y\n" + "".join(rows))
+
+
+def test_a_large_file_is_read_with_its_options(run, large):
+    arguments = ("fit", "y = a + b*x", "large.csv", "--header", "2", "--decimal", ".", "--json")
+    fields = json.loads(run(*arguments)[1])
+    assert fields["parameters"] == pytest.approx({"a": 3, "b": 0.5}, rel=1e-9)
+    assert fields["rss"] == pytest.approx(200_000)
+
+
+def test_a_fault_in_a_large_file_is_named(run, large):
+    with open("large.csv", "a") as file:
+        file.write("1;2;3\n4;5\n")
+    status, _, errors = run("fit", "y = a + b*x", "large.csv")
+    assert status == 2 and "Line 200003 has 3 cells" in errors
+
+
+def test_too_many_rows_to_list_go_to_json(run, large):
+    status, _, errors = run("fit", "y = a + b*x", "large.csv", "--residuals")
+    assert status == 2 and "--json has no limit" in errors
+    listed = json.loads(run("fit", "y = a + b*x", "large.csv", "--residuals", "--json")[1])
+    assert listed["residuals"]["residual"][-2:] == pytest.approx([1, -1])

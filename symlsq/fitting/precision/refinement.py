@@ -124,7 +124,8 @@ def _newton(
         modest = local.rss / 10**4 + _size(problem, p, local) / 10**20
         is_wild = count == 0 and not lengths[0] < modest
         p = p if is_wild else midpoints(p + step)
-        found = products(problem, p, bits, curved=count > 0 or is_wild, quick=found.is_quick)
+        is_curved = count > 0 or is_wild or bool(local.dependent)
+        found = products(problem, p, bits, is_curved, found.is_quick)
         local = linearise_precisely(found, held, local.dependent)
         if not (found.gram.sum() + local.step.sum()).is_finite():
             break
