@@ -30,7 +30,7 @@ class Linearisation:
         """The length of each column of J."""
         return _root(self.gram.diagonal())
 
-    @property
+    @cached_property
     def widths(self) -> Array:
         """The standard errors, if those of the residuals were 1."""
         return _root(self.inverse.diagonal())
@@ -43,7 +43,11 @@ class Linearisation:
 
     @cached_property
     def worst_inflation(self) -> float:
-        return float(self.inflation.max())
+        if self.gram.dtype != float:
+            return float(self.inflation.max())
+        # Every fit asks for this, and on a few numbers Python is the quicker.
+        each = list(map(operator.mul, self.norms.tolist(), self.widths.tolist()))
+        return math.nan if math.isnan(sum(each)) else max(each)
 
     @cached_property
     def condition(self) -> float:

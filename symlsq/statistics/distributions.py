@@ -1,10 +1,11 @@
-"""Tails and quantiles. Those of every fit come from mpmath, since SciPy is slow to load."""
+"""Tails and quantiles. SymPy has loaded mpmath and flint already, and SciPy is slow to load."""
 
 import math
 from functools import lru_cache
 from numbers import Real
 from statistics import NormalDist
 
+import flint
 import mpmath
 
 from symlsq.errors import OptionError
@@ -27,7 +28,13 @@ def chi_square_tail(value: float, dof: int) -> float:
 
 def f_tail(value: float, above: int, below: int) -> float:
     """The probability of a larger ratio of variances, with these degrees of freedom."""
-    from scipy.special import fdtrc  # mpmath's series fail far out in this tail
+    if above + below <= 1000:  # beyond, flint's series may take minutes
+        with flint.ctx.workprec(64):
+            share = below / (below + above * flint.arb(value))
+            tail = share.beta_lower(below / 2, above / 2, regularized=True)
+        if tail.rel_accuracy_bits() > 36:
+            return float(tail)
+    from scipy.special import fdtrc
 
     return float(fdtrc(above, below, value))
 

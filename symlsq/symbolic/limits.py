@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from types import FrameType
 from typing import Any
 
 from symlsq.errors import LimitError
@@ -18,8 +19,6 @@ MAX_WRITTEN_OUT = 1_000_000  # symbols and operations, where definitions must be
 MAX_PARAMETERS = 2_000
 MAX_DIGITS = 100_000  # working precision
 
-_BRIEF = 10_000  # calls
-
 
 @contextmanager
 def bounded_work(calls: int, message: str) -> Iterator[None]:
@@ -31,13 +30,13 @@ def bounded_work(calls: int, message: str) -> Iterator[None]:
 
     spent = 0.0
 
-    def count(_: object, event: str, __: object) -> Any:
+    def count(frame: FrameType, event: str, _: object) -> Any:
         nonlocal spent
         spent += 1 if event == "call" else 0.1
         if spent > calls:
             raise LimitError(message)
-        # Work that drags on may be in loops that call nothing, so then its lines count too.
-        return count if spent > _BRIEF else None
+        # SymPy multiplies polynomials in loops that call nothing, so there the lines count too.
+        return count if frame.f_code.co_name == "dup_mul" else None
 
     tracer = sys.gettrace()
     sys.settrace(count)

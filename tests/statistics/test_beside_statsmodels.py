@@ -166,11 +166,11 @@ def test_distributions(dof):
     assert f_tail(2.5, 3, dof) == pytest.approx(stats.f.sf(2.5, 3, dof), rel=1e-8)
 
 
-@pytest.mark.parametrize("dof", [1, 9_999, 19_999, 10**6])
+@pytest.mark.parametrize("dof", [1, 500, 9_999, 19_999, 10**6])
 @pytest.mark.parametrize("ratio", [2, 1e4])
 def test_far_tails(dof, ratio):
     assert chi_square_tail(ratio * dof, dof) == pytest.approx(stats.chi2.sf(ratio * dof, dof))
-    assert f_tail(ratio, 500, dof) == pytest.approx(stats.f.sf(ratio, 500, dof))
+    assert f_tail(ratio, 500, dof) == pytest.approx(stats.f.sf(ratio, 500, dof), abs=1e-290)
 
 
 def test_outliers_in_several_blocks_of_a_large_table():
@@ -183,3 +183,7 @@ def test_outliers_in_several_blocks_of_a_large_table():
     expected = r * np.sqrt((theirs.df_resid - 1) / (theirs.df_resid - r**2))
     assert [each.row for each in found] == [60_000, 119_999, 7]
     assert [each.studentised for each in found] == pytest.approx(expected, rel=1e-9)
+
+
+def test_an_f_tail_that_flint_cannot_enclose():
+    assert f_tail(0.001, 123, 1) == pytest.approx(stats.f.sf(0.001, 123, 1))
