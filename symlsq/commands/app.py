@@ -4,42 +4,44 @@ import atexit
 import gc
 import io
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from symlsq import __version__
-from symlsq.commands import lesson
-from symlsq.commands.camera import camera
-from symlsq.commands.compare import compare
-from symlsq.commands.conic import conic
-from symlsq.commands.derive import derive, vandermonde
-from symlsq.commands.fit import fit
-from symlsq.commands.glacier import glacier
-from symlsq.commands.network import network
-from symlsq.commands.orbit import orbit
-from symlsq.commands.shell import shell
-from symlsq.commands.verify import verify
 from symlsq.document.text import inert
 from symlsq.errors import SymlsqError
 
 BAD_INPUT = 2
 
-app = typer.Typer(
-    help="Least squares that shows its working and proves its digits.",
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
-app.command()(derive)
-app.command()(fit)
-app.command()(verify)
-app.command()(compare)
-app.command()(vandermonde)
-for application in (orbit, camera, conic, glacier, network):
-    app.command()(application)
-app.command()(shell)
-app.add_typer(lesson.app, name="lesson")
+# Each command, in the order of the help, and its module.
+_COMMANDS = {
+    **{name: name for name in ("derive", "fit", "verify", "compare")},
+    "vandermonde": "derive",
+    **{
+        name: name for name in ("orbit", "camera", "conic", "glacier", "network", "shell", "lesson")
+    },
+}
+
+
+def app_for(wanted: str = "") -> typer.Typer:
+    """With every command or, since Typer is slow to prepare them, with only the one `wanted`."""
+    app = typer.Typer(
+        help="Least squares that shows its working and proves its digits.",
+        callback=_options,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    is_alone = wanted in _COMMANDS and wanted != "shell"  # which hands its lines to the others
+    for name in [wanted] if is_alone else _COMMANDS:
+        module = import_module(f"symlsq.commands.{_COMMANDS[name]}")
+        if name == "lesson":
+            app.add_typer(module.app, name=name)
+        else:
+            app.command()(getattr(module, name))
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -48,7 +50,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool,
@@ -66,7 +67,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # not every terminal has ∑
     try:
-        app(prog_name="symlsq")
+        app_for(*sys.argv[1:2])(prog_name="symlsq")
     except SymlsqError as error:
         typer.echo(f"error: {inert(str(error))}", err=True)
         sys.exit(BAD_INPUT)

@@ -44,7 +44,7 @@ def compare(
     given = dict(locals())
     options = opt.problem_options(given)
     check_outputs(given)
-    table = read_while_loading(file, options)
+    table = read_while_loading(given, options)
     from symlsq.reports import comparison_report as reports
     from symlsq.reports.wishes import Wishes
     from symlsq.statistics.comparison import compare as compare_models

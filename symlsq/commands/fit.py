@@ -65,7 +65,7 @@ def fit(
     given = dict(locals())
     options, points = opt.problem_options(given), opt.new_points(predict)
     check_outputs(given)
-    table = read_while_loading(file, options)
+    table = read_while_loading(given, options)
     from symlsq.fitting.single import fit as fit_model
     from symlsq.reports.wishes import Wishes
     from symlsq.statistics.intervals import check_choice

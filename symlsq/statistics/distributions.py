@@ -1,11 +1,10 @@
-"""Tails and quantiles. SymPy has loaded mpmath and flint already, and SciPy is slow to load."""
+"""Tails and quantiles. SciPy is slow to load, so it serves only where the others cannot."""
 
 import math
 from functools import lru_cache
 from numbers import Real
 from statistics import NormalDist
 
-import flint
 import mpmath
 
 from symlsq.errors import OptionError
@@ -29,6 +28,8 @@ def chi_square_tail(value: float, dof: int) -> float:
 def f_tail(value: float, above: int, below: int) -> float:
     """The probability of a larger ratio of variances, with these degrees of freedom."""
     if above + below <= 1000:  # beyond, flint's series may take minutes
+        import flint
+
         with flint.ctx.workprec(64):
             share = below / (below + above * flint.arb(value))
             tail = share.beta_lower(below / 2, above / 2, regularized=True)

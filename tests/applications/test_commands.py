@@ -7,7 +7,7 @@ import pytest
 from typer.testing import CliRunner
 
 from symlsq.applications import simulated
-from symlsq.commands.app import app
+from symlsq.commands.app import app_for
 from symlsq.errors import OptionError, OutputError
 
 COMMANDS = {
@@ -26,7 +26,7 @@ def run(lessons, tmp_path, monkeypatch):
     for table in lessons.glob("*.csv"):
         shutil.copy(table, tmp_path)
     monkeypatch.chdir(tmp_path)
-    return lambda line: CliRunner().invoke(app, line.split(), catch_exceptions=False)
+    return lambda line: CliRunner().invoke(app_for(), line.split(), catch_exceptions=False)
 
 
 @pytest.mark.parametrize("line", COMMANDS)

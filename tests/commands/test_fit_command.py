@@ -82,7 +82,7 @@ def test_bad_input_gets_one_message(run, arguments, cause):
         (["--help"], {"sympy", "numpy"}),
         (
             ["fit", "v_mm = a*exp(b*u_mm)", "lessons/leonardo.csv"],
-            {"scipy", "matplotlib", "pandas"},
+            {"scipy", "matplotlib", "pandas", "symlsq.commands.derive"},
         ),
     ],
 )
@@ -91,6 +91,13 @@ def test_a_command_loads_only_what_it_uses(arguments, unwanted):
     lines = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stderr.splitlines()
     loaded = {line.rpartition("|")[2].strip() for line in lines}
     assert "typer" in loaded and not loaded & unwanted
+
+
+def test_the_shell_has_the_other_commands():
+    typed = "v_mm = a + b*u_mm\nload lessons/leonardo.csv\nfit\nverify\n"
+    command = [sys.executable, "cli.py", "shell"]
+    out = subprocess.run(command, cwd=ROOT, input=typed, capture_output=True, text=True).stdout
+    assert "standard error" in out and "Proved" in out
 
 
 @pytest.fixture

@@ -10,14 +10,14 @@ from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 from typer.testing import CliRunner
 
-from symlsq.commands.app import app
+from symlsq.commands.app import app_for
 from symlsq.commands.prompting import Completions
 from symlsq.commands.session import Session
 from symlsq.errors import OutputError
 
 
 def run(*arguments, typed=""):
-    return CliRunner().invoke(app, arguments, input=typed, catch_exceptions=False)
+    return CliRunner().invoke(app_for(), arguments, input=typed, catch_exceptions=False)
 
 
 @pytest.fixture
@@ -112,7 +112,7 @@ def test_a_column_may_share_a_commands_name():
     ],
 )
 def test_completion(points, typed, offered):
-    session = Session(typer.main.get_command(app))
+    session = Session(typer.main.get_command(app_for()))
     session.obey("load points.csv")
     found = Completions(session).get_completions(Document(typed), CompleteEvent())
     assert offered in [each.text for each in found]

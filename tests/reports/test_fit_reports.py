@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 from typer.testing import CliRunner
 
 import symlsq
-from symlsq.commands.app import app
+from symlsq.commands.app import app_for
 from symlsq.document.blocks import Listing, walk
 from symlsq.document.figures import Band, Line, Points
 from symlsq.document.terminal import to_text
@@ -31,7 +31,7 @@ def lab(tmp_path, monkeypatch):
 
 
 def run(*arguments):
-    result = CliRunner().invoke(app, arguments, catch_exceptions=False)
+    result = CliRunner().invoke(app_for(), arguments, catch_exceptions=False)
     assert result.exit_code == 0
     return " ".join(result.stdout.split())
 

@@ -1,7 +1,7 @@
 import pytest
 from typer.testing import CliRunner
 
-from symlsq.commands.app import app
+from symlsq.commands.app import app_for
 
 
 @pytest.fixture(autouse=True)
@@ -30,6 +30,6 @@ def lesson():
     def lesson(*arguments, typing=()):
         typed = "".join(f"{line}\n" for line in typing)
         command = ["lesson", *map(str, arguments)]
-        return CliRunner().invoke(app, command, input=typed, catch_exceptions=False)
+        return CliRunner().invoke(app_for(), command, input=typed, catch_exceptions=False)
 
     return lesson
