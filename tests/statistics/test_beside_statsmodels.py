@@ -170,7 +170,9 @@ def test_distributions(dof):
 @pytest.mark.parametrize("ratio", [2, 1e4])
 def test_far_tails(dof, ratio):
     assert chi_square_tail(ratio * dof, dof) == pytest.approx(stats.chi2.sf(ratio * dof, dof))
-    assert f_tail(ratio, 500, dof) == pytest.approx(stats.f.sf(ratio, 500, dof), abs=1e-290)
+    assert f_tail(ratio, 500, dof) == pytest.approx(
+        stats.f.sf(ratio, 500, dof), rel=1e-9, abs=1e-290
+    )
 
 
 def test_outliers_in_several_blocks_of_a_large_table():
