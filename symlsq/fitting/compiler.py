@@ -185,6 +185,8 @@ class _Graph:
     def _call(self, node: sp.Basic) -> int:
         if (rewritten := _in_simpler_terms(node)) is not None:
             return self.value(rewritten)
+        if node in (sp.zoo, sp.nan):
+            raise FormulaError("Some case of this formula divides by zero.")
         name = _RENAMED.get(type(node).__name__, type(node).__name__)
         if name not in DOUBLE.operations or isinstance(node, sp.core.function.AppliedUndef):
             raise FormulaError(f"{name} is not among the functions that symlsq can compute.")

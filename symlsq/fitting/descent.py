@@ -70,9 +70,7 @@ def iterate_quickly(
     if not outcome.has_settled:
         return None
     outcome = Outcome(p, lapack.reduce(system, DOUBLE), stop, history)
-    solution = in_double(
-        problem, outcome, f"{describe(solver)}, and {lapack.description} at the end"
-    )
+    solution = in_double(problem, outcome, f"{describe(solver)} and a final {lapack.description}")
     has_idle_unknown = np.count_nonzero(solution.local.norms) < len(p)
     is_mild = solution.local.worst_inflation < _GRAM_INFLATION
     return solution if is_mild and not has_idle_unknown else None

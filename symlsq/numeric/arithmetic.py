@@ -50,6 +50,13 @@ def _special(name: str, *leading: int) -> Operation:
     return function
 
 
+def _polygamma(n: Any, z: Any) -> Any:
+    """Of a complex number SciPy has only the first. The others are left to higher precision."""
+    if n == 0:
+        return _special("digamma")(z)
+    return z * np.nan if np.iscomplexobj(z) else _special("polygamma")(n, z)
+
+
 def _or_zero(function: Operation) -> Operation:
     return lambda u: np.where(u == 0, 0, function(u))
 
@@ -61,7 +68,8 @@ _SAME_IN_NUMPY = (
 
 _MACHINE_OPERATIONS: dict[str, Operation] = {
     **{name: getattr(np, name) for name in _SAME_IN_NUMPY.split()},
-    **{name: _special(name) for name in ("erf", "erfc", "gamma", "loggamma", "polygamma")},
+    **{name: _special(name) for name in ("erf", "erfc", "gamma", "loggamma")},
+    "polygamma": _polygamma,
     **{f"bessel{kind}": _special(f"{kind}v") for kind in "jyik"},
     "add": operator.add,
     "subtract": operator.sub,

@@ -109,7 +109,7 @@ def _atan2(y: Any, x: Any) -> Any:
 
 
 def _polygamma(n: Any, x: Any) -> Any:
-    if not as_ball(x).real > -1e4:  # flint would take a step for each whole number up to 0
+    if not as_ball(x).real > -1000:  # flint would take a step for each whole number up to 0
         return UNDEFINED
     value = acb(x).polygamma(acb(n))
     return value if isinstance(x, acb) else value.real

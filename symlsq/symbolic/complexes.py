@@ -73,19 +73,25 @@ def real_outputs(program: Program) -> Program:
 
     def smooth(node: sp.Basic) -> sp.Basic:
         arguments = tuple(map(smooth, node.args))
-        must_be_real = arguments[:1] if isinstance(node, sp.besselj) else arguments
+        must_be_real = node.args[:1] if isinstance(node, sp.besselj) else node.args
         if isinstance(node, _REAL_ONLY) and any(map(may_be_complex, must_be_real)):
             raise FormulaError(
                 f"{expression_text(node)} needs real numbers. "
                 "Take re(), im() or abs() first, or keep a parameter real with --real."
             )
-        if isinstance(node, sp.Abs | sp.sign) and may_be_complex(arguments[0]):
+        if isinstance(node, sp.Abs | sp.sign) and may_be_complex(node.args[0]):
             modulus = sp.sqrt(sp.Add(*(part**2 for part in parts(arguments[0]))))
             return modulus if isinstance(node, sp.Abs) else arguments[0] / modulus
-        if node.is_Pow and node.base.is_number and may_be_complex(arguments[1]):
+        if (
+            node.is_Pow
+            and node.base.is_number
+            and node.base.is_negative
+            and may_be_complex(node.exp)
+        ):
+            # As a power it would have no slope, since the logarithm is taken to be real.
             return sp.exp(arguments[1] * sp.log(node.base), evaluate=False)
         return node if arguments == node.args else with_arguments(node, arguments)
 
     definitions = (replace(q, expression=smooth(q.expression)) for q in program.definitions)
-    outputs = (parts(z) if may_be_complex(z) else [z] for z in map(smooth, program.outputs))
+    outputs = (parts(smooth(z)) if may_be_complex(z) else [smooth(z)] for z in program.outputs)
     return Program(tuple(definitions), tuple(part for output in outputs for part in output))

@@ -175,7 +175,7 @@ def _partial(node: sp.Expr, k: int, powers: PowerRule) -> sp.Expr:
         return sp.sign(node.args[0], evaluate=False)
     if isinstance(node, sp.Max | sp.Min):
         lead = node.args[k] - node.func(*others, evaluate=False)
-        return sp.Heaviside(lead if isinstance(node, sp.Max) else -lead)
+        return sp.Heaviside(lead if isinstance(node, sp.Max) else -lead, evaluate=False)
     if isinstance(node, sp.sign | sp.floor | sp.ceiling | sp.Heaviside):
         return ZERO
     try:

@@ -3,6 +3,7 @@
 import json
 import warnings
 
+import mpmath
 import numpy as np
 import pytest
 
@@ -82,20 +83,30 @@ def test_a_parameter_as_the_exponent_of_a_negative_number_gives_no_fit():
         assert not symlsq.fit("y = c*x + (-1)^a", table).converged
 
 
-def test_a_complex_exponent_of_a_negative_number():
+@pytest.mark.parametrize("formula", ["y = re(c*(-1)^(1j*a*x))", "y = c*(-1)^(1j*a*x)"])
+def test_a_complex_exponent_of_a_negative_number(formula):
     x = np.linspace(0, 1, 9)
     table = {"x": x, "y": 2 * np.exp(-0.3 * np.pi * x)}
-    fit = symlsq.fit("y = re(c*(-1)^(1j*a*x))", table, start={"a": 0.2, "c": 1})
+    fit = symlsq.fit(formula, table, start={"a": 0.2, "c": 1})
     assert fit.parameters == pytest.approx({"c": 2, "a": 0.3})
+    assert fit.residuals.raw == pytest.approx(0, abs=1e-14)
 
 
 @pytest.mark.parametrize(
     ("formula", "cause"),
     [
+        ("y = where(x < 1, a, 1)/(where(x < 2, 1j, 1)*where(x < 0, 0, 1))", "divides by zero"),
         ("y = a*log(cosh(x^999))", "nested too intricately"),
         ("y = where(0 < 0.3^(1 + 1j), a*x, 1)", "cannot be compared|not defined"),
     ],
 )
-def test_formulas_that_would_keep_sympy_busy_are_refused(formula, cause):
+def test_hopeless_formulas_are_refused(formula, cause):
     with pytest.raises(symlsq.SymlsqError, match=cause):
         symlsq.fit(formula, {"x": [0, 0.5, 1], "y": [1, 2, 3]})
+
+
+def test_gamma_of_a_complex_number():
+    x = np.linspace(0, 2, 9)
+    table = {"x": x, "y": [complex(mpmath.gamma(2.5 + 1j * each)) for each in x]}
+    fit = symlsq.fit("y = gamma(a + 1j*x)", table, start={"a": 2.3}, real="a")
+    assert fit.parameters["a"] == pytest.approx(2.5, rel=1e-12)
