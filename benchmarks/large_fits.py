@@ -103,7 +103,7 @@ def _polynomials() -> Iterator[Row]:
             "numpy.polyfit",
             formula,
             {"t": t, "y": y},
-            lambda t=t, y=y, degree=degree: np.polyfit(t, y, degree)[::-1],
+            lambda t=t, y=y, degree=degree: np.polyfit(t, y, degree, full=True)[0][::-1],
             target,
         )
 

@@ -36,24 +36,13 @@ def evaluate(
 
     Mending stops at a row that has no value, unless `every_row` is wanted for its own sake.
     """
-    if covariance := problem.covariance:  # which mixes every row into the later ones
-        with arithmetic.context():
-            return covariance.whiten(_unmixed(problem, tape, p, arithmetic), arithmetic)[rows]
-    return _unmixed(problem, tape, p, arithmetic, rows, every_row)
-
-
-def _unmixed(
-    problem: Problem,
-    tape: Tape,
-    p: Sequence[Any] | Array,
-    arithmetic: Arithmetic,
-    rows: Rows = ALL,
-    every_row: bool = False,
-) -> Array:
-    inputs = [*p, *problem.inputs(arithmetic, rows)]
+    covariance = problem.covariance  # which mixes every row into the later ones
+    needed = ALL if covariance else rows
+    inputs = [*p, *problem.inputs(arithmetic, needed)]
     with arithmetic.context():
-        matrix = tape.matrix(inputs, (problem.count(rows),), arithmetic)
-        return mended(matrix, tape, inputs, arithmetic, every_row)
+        matrix = tape.matrix(inputs, (problem.count(needed),), arithmetic)
+        matrix = mended(matrix, tape, inputs, arithmetic, every_row)
+        return covariance.whiten(matrix, arithmetic)[rows] if covariance else matrix
 
 
 def _is_finite(matrix: Array, arithmetic: Arithmetic) -> bool:

@@ -48,7 +48,7 @@ def all_of(truths: Array) -> Any:
 class Point(NamedTuple):
     p: Array
     system: Array
-    gram: Array  # systemᵀ·system
+    gram: Array  # systemᵀ·system, or for many problems only its last row
     norms: Array  # the squared length of each column of J
     rss: Any  # rᵀr
     terms: Any  # Σ |column|²·p², the squared size of the terms that make up the model
@@ -73,7 +73,7 @@ def point_at(p: Array, system: Array) -> Point:
     if p.ndim == 1:
         gram = system.T.dot(system)
         norms, rss = gram.diagonal()[:-1], gram.item(-1)
-    else:  # many problems need only the last row and the diagonal
+    else:
         gram = np.einsum("kij,kij->kj", system, system[..., -1:])[:, None]
         norms, rss = np.einsum("kij,kij->kj", system, system)[:, :-1], gram[:, -1, -1]
     return Point(p, system, gram, norms, rss, dot(norms * p, p))
