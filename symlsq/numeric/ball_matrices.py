@@ -33,14 +33,22 @@ def pivots(M: Array, negligible: Any = 0) -> list[arb | None]:
             for k in range(first, end):
                 found.append(U[k, k] if U[k, k] > abs(M[k, k]) * negligible else None)
                 if found[k] is not None:
-                    U[k + 1 : end, k + 1 :] -= np.outer(U[k, k + 1 : end] / U[k, k], U[k, k + 1 :])
+                    rest = _filled(U[[k]], k + 1)
+                    near = rest[rest < end]
+                    U[np.ix_(near, rest)] -= np.outer(U[k, near] / U[k, k], U[k, rest])
             # flint takes a whole panel from the later rows at once, many times sooner than Python.
-            kept = [k for k in range(first, end) if found[k] is not None]
-            if kept and end < len(M):
-                rows = U[kept, end:]
-                U[end:, end:] -= from_flint(to_flint(rows.T / U.diagonal()[kept]) * to_flint(rows))
+            kept = first + np.flatnonzero([pivot is not None for pivot in found[first:]])
+            if len(rest := _filled(U[kept], end)):
+                rows = U[np.ix_(kept, rest)]
+                taken = to_flint(rows.T / U.diagonal()[kept]) * to_flint(rows)
+                U[np.ix_(rest, rest)] -= from_flint(taken)
             advance(end - first)
     return found
+
+
+def _filled(rows: Array, first: int) -> Array:
+    """The columns from `first` on that are not all zeros. In a network those are few."""
+    return first + np.flatnonzero([not all(map(arb.is_zero, each)) for each in rows.T[first:]])
 
 
 def partial_inverse(M: Array, kept: Array) -> Array:
