@@ -1,17 +1,18 @@
 """Fits that stay with their start, for applications that know where to begin."""
 
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
 
-from symlsq.fitting.descent import descend, describe, iterate
+from symlsq.fitting.descent import descend, describe, iterate, solver_for
 from symlsq.fitting.judging import in_double
 from symlsq.fitting.options import ProblemOptions
 from symlsq.fitting.posing import pose
 from symlsq.fitting.result import Fit
 from symlsq.fitting.single import fit
 from symlsq.numeric.arithmetic import DOUBLE
-from symlsq.numeric.iteration import Solver
+from symlsq.numeric.methods import METHODS
 from symlsq.numeric.steps import RULES
 from symlsq.symbolic.model import Model
 
@@ -21,13 +22,7 @@ def trial(
 ) -> Fit:
     """A few steps downhill in double precision, taken at their word. A bad start costs little."""
     problem = pose(model, data, **options)
-    solver = Solver(
-        rule=RULES[step],
-        tolerance=1e-9,
-        max_steps=steps,
-        bounds=problem.limits(DOUBLE),
-        linear=problem.objective.linear_mask,
-    )
+    solver = replace(solver_for(problem, METHODS["lapack"], 1e-9, steps), rule=RULES[step])
     with DOUBLE.context():
         outcome = iterate(problem, np.array(problem.start, float), solver)
         return Fit(problem, in_double(problem, outcome, describe(solver)))

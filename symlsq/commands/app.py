@@ -15,14 +15,11 @@ from symlsq.errors import SymlsqError
 
 BAD_INPUT = 2
 
-# Each command, in the order of the help, and its module.
-_COMMANDS = {
-    **{name: name for name in ("derive", "fit", "verify", "compare")},
-    "vandermonde": "derive",
-    **{
-        name: name for name in ("orbit", "camera", "conic", "glacier", "network", "shell", "lesson")
-    },
-}
+# In the order of the help.
+_COMMANDS = (
+    *("derive", "fit", "verify", "compare", "vandermonde"),
+    *("orbit", "camera", "conic", "glacier", "network", "shell", "lesson"),
+)
 
 
 def app_for(wanted: str = "") -> typer.Typer:
@@ -36,7 +33,7 @@ def app_for(wanted: str = "") -> typer.Typer:
     )
     is_alone = wanted in _COMMANDS and wanted != "shell"  # which hands its lines to the others
     for name in [wanted] if is_alone else _COMMANDS:
-        module = import_module(f"symlsq.commands.{_COMMANDS[name]}")
+        module = import_module("symlsq.commands." + ("derive" if name == "vandermonde" else name))
         if name == "lesson":
             app.add_typer(module.app, name=name)
         else:

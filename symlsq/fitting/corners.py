@@ -32,7 +32,7 @@ def around_corners(problem: Problem, outcome: Outcome, solver: Solver) -> tuple[
     for _ in range(_MAX_ROUNDS):
         near = _off_the_tip(problem, outcome, solver)
         walls = _walls_at(problem, tape, near)
-        if not len(walls.hair) or (outcome.has_settled and _idle(near).any()):
+        if not len(walls.hair) or (outcome.has_settled and near.idle.any()):
             break
         best = slid = _slide(problem, near, walls, solver)
         normals = walls.normals(walls.gaps_at(slid.p)[:, :-1]).T
@@ -52,14 +52,9 @@ def around_corners(problem: Problem, outcome: Outcome, solver: Solver) -> tuple[
     return outcome, False
 
 
-def _idle(outcome: Outcome) -> Array:
-    """Which unknowns have a column of zeros."""
-    return np.count_nonzero(outcome.system[:, :-1], axis=0) == 0
-
-
 def _off_the_tip(problem: Problem, outcome: Outcome, solver: Solver) -> Outcome:
     """Exactly at its corner, `abs` has a slope of 0, as if its argument had no effect."""
-    p = solver.clip(outcome.p + _idle(outcome) * 1e-13 * (abs(outcome.p) + (outcome.p == 0)))
+    p = solver.clip(outcome.p + outcome.idle * 1e-13 * (abs(outcome.p) + (outcome.p == 0)))
     return outcome._replace(p=p, system=reducer(problem, solver.method, DOUBLE)(p))
 
 

@@ -27,7 +27,7 @@ def descend(problem: Problem, start: Array, max_steps: int = 400) -> Solution:
     solver = solver_for(problem, METHODS["lapack"], TOLERANCE, max_steps)
     shortcut = _by_way_of_a_sample(problem, start, solver)
     outcome, method = shortcut or (iterate(problem, start, solver), describe(solver))
-    has_idle_unknown = outcome.has_settled and not outcome.system[:, :-1].any(axis=0).all()
+    has_idle_unknown = outcome.has_settled and outcome.idle.any()
     if outcome.stop in (Stop.NO_PROGRESS, Stop.STEP_LIMIT) or has_idle_unknown:
         from symlsq.fitting.corners import around_corners
 
@@ -71,9 +71,8 @@ def iterate_quickly(
         return None
     outcome = Outcome(p, lapack.reduce(system, DOUBLE), stop, history)
     solution = in_double(problem, outcome, f"{describe(solver)} and a final {lapack.description}")
-    has_idle_unknown = np.count_nonzero(solution.local.norms) < len(p)
     is_mild = solution.local.worst_inflation < _GRAM_INFLATION
-    return solution if is_mild and not has_idle_unknown else None
+    return solution if is_mild and not outcome.idle.any() else None
 
 
 def _by_way_of_a_sample(

@@ -188,7 +188,7 @@ def _check_columns(model: Model, error_names: Collection[str], table: Table | No
         return
     if not model.variables:
         raise TableError(f"The formula uses no column. The columns are {listed(table.headers)}.")
-    for name in error_names and set(error_names) & {symbol.name for symbol in model.parameters}:
+    for name in set(error_names) & {symbol.name for symbol in model.parameters}:
         raise OptionError(f"An error cannot depend on the parameter {name}.")
 
 

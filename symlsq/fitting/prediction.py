@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 import sympy as sp
@@ -130,12 +130,17 @@ def values_at(problem: Problem, solution: Solution) -> Array:
 
 def values_on(problem: Problem, solution: Solution, rows: slice) -> Array:
     tape, p, arithmetic = problem.objective.residual_tape, solution.p.astype(float), DOUBLE
-    if solution.unrounded is not None and solution.local.worst_inflation > _HEAVY_CANCELLATION:
+    if cancels_heavily(solution):
         from symlsq.numeric.balls import balls
 
-        p, arithmetic = solution.unrounded, balls(256)
+        p, arithmetic = cast(Array, solution.unrounded), balls(256)
     values = evaluate(problem, tape, p, arithmetic, rows, every_row=True)
     return values.astype(float, copy=False).reshape(tape.shape[0], -1).T
+
+
+def cancels_heavily(solution: Solution) -> bool:
+    """Whether the model's values must be computed in balls."""
+    return solution.unrounded is not None and solution.local.worst_inflation > _HEAVY_CANCELLATION
 
 
 def stacked(blocks: Sequence[Array], tape: Tape) -> Array:

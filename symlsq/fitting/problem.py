@@ -61,7 +61,7 @@ class Problem:
 
     @property
     def rows(self) -> int:
-        return 1 if self.table is None else len(self.table.lines)
+        return 1 if self.table is None else self.table.rows
 
     @property
     def residual_count(self) -> int:

@@ -1,11 +1,11 @@
 """The processor's long doubles. On x86 they add 11 bits to a double, at nearly its speed."""
 
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from symlsq.numeric.arithmetic import DOUBLE, Arithmetic
+from symlsq.numeric.pairs import as_pair
 
 # No special function, which SciPy has only in doubles, and none that jumps at a rounding error.
 _SMOOTH = (
@@ -16,10 +16,8 @@ _SMOOTH = (
 
 
 def _number(value: Any) -> np.longdouble:
-    """The nearest double, and what it lacks."""
-    high = DOUBLE.number(value)
-    low = float(Fraction(value) - Fraction(high)) if np.isfinite(high) else 0.0
-    return np.longdouble(high) + low
+    pair = as_pair(value)
+    return np.longdouble(pair.high) + pair.low
 
 
 EXTENDED = Arithmetic(

@@ -22,6 +22,11 @@ class Outcome(NamedTuple):
         return np.vecdot(self.system[..., -1], self.system[..., -1])
 
     @property
+    def idle(self) -> Any:
+        """Which unknowns have a column of zeros."""
+        return ~self.system[..., :-1].any(axis=-2)
+
+    @property
     def has_settled(self) -> Any:
         return (self.stop == Stop.SMALL_STEP) | (self.stop == Stop.ROUNDING)
 

@@ -41,7 +41,10 @@ def f_tail(value: float, above: int, below: int) -> float:
 
 
 def _two_tails(t: float, dof: float) -> float:
-    """The probability of a larger |t| under Student's distribution."""
+    """The probability of a larger |t| under Student's distribution.
+
+    This is `f_tail` of t², but every report needs it, and only mpmath is sure to be loaded.
+    """
     with mpmath.workdps(25):
         share = dof / (dof + mpmath.mpf(t) ** 2)
         return float(mpmath.betainc(dof / 2, 0.5, 0, share, regularized=True))

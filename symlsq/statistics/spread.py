@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symlsq.fitting.evaluation import Result, evaluate, in_threads, reducer, row_blocks
-from symlsq.fitting.prediction import stacked, values_at, values_on
+from symlsq.fitting.prediction import cancels_heavily, stacked, values_at, values_on
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.result import Fit
 from symlsq.numeric.arithmetic import DOUBLE, Array
@@ -63,12 +63,13 @@ def by_blocks(fit: Fit, problem: Problem, use: Callable[[Spread], Result]) -> li
     """What `use` makes of each block of rows, while that is in the cache."""
     tape, is_precise = problem.objective.system_tape, needs_high_precision(fit)
     on_rows, count = (_precisely if is_precise else _in_doubles)(fit, problem), tape.shape[0]
+    in_balls = cancels_heavily(fit.solution)
 
     def block(rows: slice) -> Result:
         with DOUBLE.context():
             system, found = on_rows(rows)
             gradients, values = system[:, :-1], system[:, -1].copy().reshape(count, -1).T
-            if fit.solution.unrounded is not None:  # doubles may not do for the values
+            if in_balls:
                 values = values_on(problem, fit.solution, rows)
             for direction in fit.solution.local.null_directions:
                 found[abs(gradients @ direction) > 1e-7 * abs(gradients) @ abs(direction)] = np.nan
@@ -76,7 +77,7 @@ def by_blocks(fit: Fit, problem: Problem, use: Callable[[Spread], Result]) -> li
 
     blocks = row_blocks(problem.rows, tape)
     # flint's precision is one setting for all threads.
-    each = map if fit.solution.unrounded is not None or len(blocks) == 1 else in_threads
+    each = map if in_balls or len(blocks) == 1 else in_threads
     return list(each(block, blocks))
 
 

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
-from itertools import product, starmap
 
 from symlsq.errors import TableError
 from symlsq.tables.headers import folded, is_near, title_and_unit
@@ -23,9 +22,6 @@ def match_columns(
     `sides` lists the names on each side of the formula's equations. Give the columns that options
     name (sigma, say) a side each. `parameters` are never columns; `column` is the user's choice.
     """
-    names = set().union(*sides).difference(parameters)
-    if not (column or table.repeated) and table.has_header and _is_plain(table, sides, names):
-        return table
     open_sides = [[n for n in dict.fromkeys(side) if n not in parameters] for side in sides]
     chosen = {str(name): _chosen(table, header) for name, header in (column or {}).items()}
     for side in open_sides:
@@ -47,14 +43,6 @@ def match_columns(
     fields = {**table.fields, **{name: table.fields[header] for name, header in renamed.items()}}
     notes = [f"{name} is the column {quoted(header)}." for name, header in renamed.items()]
     return replace(table, fields=fields, remarks=(*table.remarks, *notes))
-
-
-def _is_plain(table: Table, sides: Sequence[Collection[str]], names: set[str]) -> bool:
-    """Whether each side names a column exactly, and no other name is like an unused one."""
-    exact, unused = names & table.fields.keys(), table.fields.keys() - names
-    if any(map(exact.isdisjoint, sides)):
-        return False
-    return not any(starmap(is_near, product(names - exact, unused)))
 
 
 def _chosen(table: Table, choice: str | int) -> str:
@@ -108,7 +96,7 @@ def _refuse_near_misses(table: Table, names: list[str], chosen: dict[str, str]) 
     for header in table.repeated:
         if any(name == header or is_near(name, header) for name in names):
             table.field(header)  # raises, with the choices
-    for header in _unused(table, chosen) if names else ():
+    for header in _unused(table, chosen):
         for name in names:
             if is_near(name, header):
                 raise _doubt(

@@ -7,11 +7,12 @@ import numpy as np
 
 from symlsq.document.progress import progress
 from symlsq.fitting.checking import SIZES
+from symlsq.fitting.descent import solver_for
 from symlsq.fitting.evaluation import in_threads
 from symlsq.fitting.problem import Problem
 from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.numeric.elimination import triangular_inverse
-from symlsq.numeric.iteration import Solver
+from symlsq.numeric.iteration import TOLERANCE
 from symlsq.numeric.methods import CHOLESKY, MANY_BY_QR, Method
 from symlsq.numeric.minimising import minimise_many
 
@@ -82,8 +83,7 @@ def _solve(
         [*starts.T[..., None], *fixed, *columns], (sets, rows), DOUBLE
     )
     response = np.nansum(sides**2, axis=(1, 2))
-    bounds = problem.limits(DOUBLE)
-    solver = Solver(method, max_steps=60, bounds=bounds, linear=objective.linear_mask)
+    solver = solver_for(problem, method, TOLERANCE, max_steps=60)
     p, system, _, _ = outcome = minimise_many(reduced, starts, solver, response)
 
     root = triangular_inverse(system[:, :n, :n])
@@ -94,7 +94,7 @@ def _solve(
     # The rest need the single fit's closer look: at a bound, a saddle, or bad conditioning.
     has_moved = objective.is_linear | (p != starts).all(axis=1)
     clean = outcome.has_settled & (inflation < limit) & has_moved
-    if bounds:
+    if bounds := solver.bounds:
         clean &= ((bounds[0] < p) & (p < bounds[1])).all(axis=1)
     count = (~is_gap).sum(axis=1)
     # Where the fit is exact, a parameter may be nothing but rounding error.

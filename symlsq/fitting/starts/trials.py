@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from symlsq.fitting.descent import solver_for
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.starts.anatomy import anatomy_of
 from symlsq.fitting.tape import Tape
 from symlsq.numeric.arithmetic import DOUBLE, Array
-from symlsq.numeric.iteration import Solver
 from symlsq.numeric.methods import CHOLESKY, MANY_BY_QR, Method
 from symlsq.numeric.minimising import Outcome, minimise_many
 
@@ -49,6 +49,5 @@ def polish(problem: Problem, candidates: Array, max_steps: int) -> Outcome:
             np.nan_to_num(system[..., :-1], copy=False, posinf=0, neginf=0)
         return MANY_BY_QR.reduce(system, DOUBLE)
 
-    bounds, linear = problem.limits(DOUBLE), problem.objective.linear_mask
-    solver = Solver(MANY_BY_QR, tolerance=1e-4, max_steps=max_steps, bounds=bounds, linear=linear)
+    solver = solver_for(problem, MANY_BY_QR, 1e-4, max_steps)
     return minimise_many(reduced, candidates, solver, problem.response)
