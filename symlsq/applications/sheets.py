@@ -14,12 +14,13 @@ from symlsq.fitting.diagnoses import in_words
 from symlsq.fitting.options import by_name
 from symlsq.tables.column import Column
 from symlsq.tables.headers import is_unit, title_and_unit
+from symlsq.tables.heading import listed
 from symlsq.tables.matching import match_columns
 from symlsq.tables.numbers import quoted
 from symlsq.tables.options import ReadOptions
 from symlsq.tables.reading import read_table
 from symlsq.tables.spelling import is_value
-from symlsq.tables.table import Table, listed
+from symlsq.tables.table import Table
 
 # For each role, the other headers that mean it, in small letters and without a unit.
 Roles = Mapping[str, Sequence[str]]

@@ -14,8 +14,9 @@ from symlsq.errors import LimitError, OptionError, TableError
 from symlsq.symbolic.model import Model
 from symlsq.symbolic.parser import parse_expression
 from symlsq.tables.column import Column
+from symlsq.tables.heading import listed
 from symlsq.tables.numbers import exact_number, quoted
-from symlsq.tables.table import Table, listed
+from symlsq.tables.table import Table
 
 INDEX, COUNT = sp.symbols("j N")
 

@@ -10,10 +10,10 @@ from symlsq.errors import FormulaError, OptionError, TableError
 from symlsq.symbolic.complexes import complex_outputs
 from symlsq.symbolic.model import Model
 from symlsq.symbolic.roles import read_model, settle_roles, sides_of
+from symlsq.tables.heading import listed
 from symlsq.tables.matching import match_columns
 from symlsq.tables.options import ReadOptions
 from symlsq.tables.reading import read_table
-from symlsq.tables.table import listed
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """A line on the terminal that shows long work advancing, and costs next to nothing otherwise."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import ContextDecorator
 from dataclasses import dataclass, field
 from threading import current_thread, main_thread
 from time import monotonic
@@ -15,10 +15,35 @@ _PAUSE = 0.1  # between two updates
 
 
 @dataclass
-class _Task:
+class progress(ContextDecorator):
+    """`with progress(...) as advance`, where `advance(steps=1)` is called as the work goes on.
+
+    It serves as a decorator too. The line appears on standard error, if that is a terminal, once
+    the outermost task has run for a second, and is wiped when that ends.
+    """
+
     description: str
-    total: int | None
+    total: int | None = None
     done: int = 0
+
+    def __enter__(self) -> Callable[..., None]:
+        if current_thread() is not main_thread():
+            return lambda steps=1: None
+        if not _line.tasks:
+            _line.due = monotonic() + PATIENCE
+        _line.tasks.append(self)
+        try:
+            self.advance(0)
+        except BaseException:  # Ctrl-C, while the line is drawn
+            self.__exit__()
+            raise
+        return self.advance
+
+    def __exit__(self, *_: object) -> None:
+        if current_thread() is main_thread():
+            _line.tasks.pop()
+            if not _line.tasks:
+                _line.wipe()
 
     def advance(self, steps: int = 1) -> None:
         self.done += steps
@@ -30,12 +55,14 @@ class _Task:
 class _Line:
     """The tasks that are running, each inside the one before, and Rich's display once it shows."""
 
-    tasks: list[_Task] = field(default_factory=list)
+    tasks: list[progress] = field(default_factory=list)
     due: float = 0
     bar: Any = None
 
     def show(self) -> None:
         self.due = monotonic() + _PAUSE
+        if not (self.tasks and sys.stderr and sys.stderr.isatty()):
+            return
         # The outermost task that knows its length says best how long is left.
         task = next((each for each in self.tasks if each.total), self.tasks[-1])
         self.bar = self.bar or _new_bar()
@@ -53,28 +80,6 @@ class _Line:
 
 
 _line = _Line()
-
-
-@contextmanager
-def progress(description: str, total: int | None = None) -> Iterator[Callable[..., None]]:
-    """Yield `advance(steps=1)`, to be called as the work goes on. It serves as a decorator too.
-
-    The line appears on standard error, if that is a terminal, once the outermost task has run for
-    a second, and is wiped when that ends.
-    """
-    if sys.stderr is None or not sys.stderr.isatty() or current_thread() is not main_thread():
-        yield lambda steps=1: None
-        return
-    if not _line.tasks:
-        _line.due = monotonic() + PATIENCE
-    _line.tasks.append(task := _Task(description, total))
-    try:
-        task.advance(0)
-        yield task.advance
-    finally:
-        _line.tasks.pop()
-        if not _line.tasks:
-            _line.wipe()
 
 
 def _new_bar() -> Any:

@@ -1,14 +1,15 @@
 """Model + table + options -> a problem, or a message that says why there is none."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
-from functools import lru_cache
+from numbers import Integral
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
 import sympy as sp
 
 from symlsq.errors import FormulaError, OptionError, TableError
+from symlsq.fitting.casting import Cast, cast_names
 from symlsq.fitting.checking import check_errors, check_size, values_of
 from symlsq.fitting.objective import objective_of
 from symlsq.fitting.options import (
@@ -21,13 +22,12 @@ from symlsq.fitting.options import (
     real_values,
 )
 from symlsq.fitting.problem import Given, Problem, real_column
-from symlsq.fitting.weighting.stated_errors import settle_sigma_x, stated_errors
-from symlsq.fitting.weighting.weights import Errors
+from symlsq.fitting.weighting.stated_errors import stated_errors
 from symlsq.symbolic.model import Model, names_of
-from symlsq.symbolic.roles import read_model, settle_roles, sides_of
-from symlsq.tables.matching import match_columns
+from symlsq.symbolic.roles import read_model
+from symlsq.tables.heading import listed
 from symlsq.tables.reading import table_for
-from symlsq.tables.table import Table, listed
+from symlsq.tables.table import Table
 
 if TYPE_CHECKING:
     from symlsq.fitting.several.groups import Groups
@@ -37,13 +37,11 @@ if TYPE_CHECKING:
 class Meeting(NamedTuple):
     """A model whose roles a table has settled, and that table's usable rows."""
 
-    model: Model
+    cast: Cast
     table: Table | None
     left_out: tuple[str, ...]
-    errors: Errors
     covariance: "Covariance | None"
     groups: "Groups | None"
-    declared: tuple[str, ...]
 
 
 def pose(model: Any, data: Any = None, **options: Unpack[ProblemOptions]) -> Problem:
@@ -53,31 +51,24 @@ def pose(model: Any, data: Any = None, **options: Unpack[ProblemOptions]) -> Pro
 def meet(model: Any, data: Any, options: ProblemOptions) -> Meeting:
     _refuse_unknown(options)
     table = table_for(data, options)
-    column, declared = by_name(options.get("column"), "column"), _declared(options)
+    column, declared = _chosen_columns(options), _declared(options)
     model = read_model(model, "e" in declared or "e" in column, table.fields if table else ())
     by = _grouping_column(options, table)
-    if by:  # the others may be a group's own, which `problem_of` checks
-        declared = tuple(name for name in declared if name in model.names)
-    declared = (*model.declared_parameters, *declared)
     errors, table, covariance = stated_errors(model, table, options)
-    if table is not None:
-        sides = [*sides_of(model), *([name] for name in [*errors.names, *by])]
-        table = match_columns(table, sides, parameters=declared, column=column)
-    model = settle_roles(model, declared, () if table is None else table.names)
-    _check_columns(model, errors.names, table)
-    if errors.sigma_x:
-        errors = settle_sigma_x(errors, model)
-    meeting = Meeting(model, table, (), errors, covariance, None, declared)
+    heading = table.heading if table else None
+    cast = cast_names(model, errors, heading, declared, tuple(column.items()), by)
     if table is None:
-        return meeting
-    meeting = _complete_rows(meeting, table, _used(model, errors))
+        return Meeting(cast, None, (), covariance, None)
+    table = table.renamed(cast.renamed)
+    meeting = _complete_rows(Meeting(cast, table, (), covariance, None), table, cast.used)
     if errors.counts is not None:
         meeting = _occurring_rows(meeting)
-    return _in_groups(meeting, by[0], options) if by else meeting
+    return meeting if by is None else _in_groups(meeting, by, options)
 
 
 def problem_of(meeting: Meeting, options: ProblemOptions) -> Problem:
-    model, table, left_out, errors, covariance, groups, declared = meeting
+    cast, table, left_out, covariance, groups = meeting
+    model, errors = cast.model, cast.errors
     start, bounds = by_name(options.get("start"), "start"), by_name(options.get("bounds"), "bounds")
     fixed = by_name(options.get("fixed"), "fixed")
     real: Collection[str] = names_of(options.get("real"))
@@ -87,7 +78,7 @@ def problem_of(meeting: Meeting, options: ProblemOptions) -> Problem:
         model, real = joint_model(groups), groups.spread(dict.fromkeys(real))
         start, bounds, fixed = map(groups.spread, (start, bounds, fixed))
         Model(model.formula, [*start, *bounds, *fixed, *real])  # refuses a name that it lacks
-    complex_names = _complex_names(model, errors, table, declared, real)
+    complex_names = _complex_names(model, cast, table, real)
     objective = objective_of(model, errors, complex_names, frozenset(fixed))
     if not objective.unknowns:
         raise FormulaError("There is nothing to fit: every name is a column or is fixed.")
@@ -131,9 +122,11 @@ def _declared(options: ProblemOptions) -> tuple[str, ...]:
     return tuple(names)
 
 
-@lru_cache(maxsize=256)
-def _used(model: Model, errors: Errors) -> list[str]:
-    return list(dict.fromkeys([*(symbol.name for symbol in model.variables), *errors.names]))
+def _chosen_columns(options: ProblemOptions) -> dict[str, Any]:
+    if (given := options.get("column")) is None:
+        return {}
+    choices = by_name(given, "column").items()
+    return {name: each if isinstance(each, Integral) else str(each) for name, each in choices}
 
 
 def _derived(given: Any, model: Model, groups: "Groups | None") -> dict[str, sp.Expr]:
@@ -144,22 +137,22 @@ def _derived(given: Any, model: Model, groups: "Groups | None") -> dict[str, sp.
     return derived_quantities(given, model, groups)
 
 
-def _grouping_column(options: ProblemOptions, table: Table | None) -> list[str]:
+def _grouping_column(options: ProblemOptions, table: Table | None) -> str | None:
     by = options.get("by")
     if by is None and names_of(options.get("shared")):
         raise OptionError("Parameters are shared among groups. Name the groups' column with --by.")
     if by is not None and (table is None or not isinstance(by, str | sp.Symbol)):
         raise OptionError("by is the name of the table's column that holds each row's group.")
-    return [] if by is None else [str(by)]
+    return None if by is None else str(by)
 
 
 def _in_groups(meeting: Meeting, by: str, options: ProblemOptions) -> Meeting:
     from symlsq.fitting.several.groups import GROUP, find_groups
 
     assert meeting.table
-    fixed = by_name(options.get("fixed"), "fixed").keys() & set(meeting.model.names)
+    fixed = by_name(options.get("fixed"), "fixed").keys() & set(meeting.cast.model.names)
     shared = [*names_of(options.get("shared")), *fixed]
-    groups = find_groups(meeting.model, meeting.table, by, shared)
+    groups = find_groups(meeting.cast.model, meeting.table, by, shared)
     numbered = groups.numbered(meeting.table)
     return _complete_rows(meeting._replace(groups=groups), numbered, [GROUP.name])
 
@@ -179,20 +172,7 @@ def _refuse_unknown(options: Mapping[str, Any]) -> None:
         )
 
 
-def _check_columns(model: Model, error_names: Collection[str], table: Table | None) -> None:
-    if table is None:
-        is_explained = any(isinstance(equation.left, sp.Symbol) for equation in model.equations)
-        lacks_data = is_explained and len(model.equations) < len(model.parameters)
-        if model.variables or error_names or lacks_data:
-            raise TableError("This model needs a table of data.")
-        return
-    if not model.variables:
-        raise TableError(f"The formula uses no column. The columns are {listed(table.headers)}.")
-    for name in set(error_names) & {symbol.name for symbol in model.parameters}:
-        raise OptionError(f"An error cannot depend on the parameter {name}.")
-
-
-def _complete_rows(meeting: Meeting, table: Table, used: list[str]) -> Meeting:
+def _complete_rows(meeting: Meeting, table: Table, used: Sequence[str]) -> Meeting:
     complete, gaps = table.complete(used)
     if not len(gaps) and table is meeting.table and table.rows:
         return meeting
@@ -208,23 +188,19 @@ def _complete_rows(meeting: Meeting, table: Table, used: list[str]) -> Meeting:
 def _occurring_rows(meeting: Meeting) -> Meeting:
     """A row with a count of zero is no observation, whatever else it holds."""
     assert meeting.table
-    occurs = values_of(meeting.errors.counts, meeting.table) != 0
+    occurs = values_of(meeting.cast.errors.counts, meeting.table) != 0
     if not occurs.any():
         raise TableError("Every count is zero, so there is nothing to fit.")
     return meeting if occurs.all() else meeting._replace(table=meeting.table.take(occurs))
 
 
 def _complex_names(
-    model: Model,
-    errors: Errors,
-    table: Table | None,
-    declared: Collection[str],
-    real: Collection[str],
+    model: Model, cast: Cast, table: Table | None, real: Collection[str]
 ) -> frozenset[str]:
-    names = {name for name in _used(model, errors) if table and table.column(name).is_complex}
+    names = {name for name in cast.used if table and table.column(name).is_complex}
     if names:
         parameters = {symbol.name for symbol in model.parameters}
-        for name in parameters & set("Iij") - set(declared):
+        for name in parameters & set("Iij") - set(cast.declared):
             raise FormulaError(
                 f"On complex data, {name} is too easily taken for the imaginary unit, which is "
                 f"written 1j. If {name} is to be fitted, say --parameters {name}."

@@ -18,9 +18,10 @@ from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.symbolic.derivatives import Program
 from symlsq.symbolic.model import Model
 from symlsq.symbolic.responses import sides
+from symlsq.tables.heading import listed
 from symlsq.tables.matching import match_columns
 from symlsq.tables.reading import read_table
-from symlsq.tables.table import Table, listed
+from symlsq.tables.table import Table
 
 if TYPE_CHECKING:
     from symlsq.fitting.several.groups import Groups

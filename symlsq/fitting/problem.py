@@ -108,7 +108,7 @@ class Problem:
 
     @cached_property
     def _without_loss(self) -> "Problem":
-        return self.with_errors(replace(self.errors, loss=None))
+        return self.with_errors(self.errors._replace(loss=None))
 
     @property
     def is_convex(self) -> bool:
@@ -118,7 +118,7 @@ class Problem:
 
     def ordinary(self) -> "Problem":
         """The fit with no more than a weight for each row."""
-        return self.with_errors(replace(self.errors, sigma_x=(), loss=None, is_correlated=False))
+        return self.with_errors(self.errors._replace(sigma_x=(), loss=None, is_correlated=False))
 
     @property
     def names(self) -> list[str]:

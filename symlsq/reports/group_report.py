@@ -24,7 +24,7 @@ def group_blocks(result: GroupFits, wishes: Wishes = USUAL) -> list[Block]:
     meeting, groups, first = result.meeting, result.groups, next(iter(result.fits.values()))
     assert meeting.table
     names = [*first.parameters, *first.derived]
-    header = [groups.column, *names, sum_name(meeting.errors), "dof"]
+    header = [groups.column, *names, sum_name(meeting.cast.errors), "dof"]
     rows = [[label, *_cells(fit, len(names))] for label, fit in result.fits.items()]
     notes = diagnosis_notes(result) + [
         Note(note.kind, f"{groups.column} {label}: {note.text}")
@@ -42,7 +42,7 @@ def group_blocks(result: GroupFits, wishes: Wishes = USUAL) -> list[Block]:
         Prose(f"Each of the {len(rows):,} groups is fitted alone; --shared joins them."),
         *(Note("info", note) for note in meeting.table.notes),
         Table(header, rows, align="l" + "r" * (len(header) - 1)),
-        Prose(f"Errors: {convention_line(meeting.errors)}."),
+        Prose(f"Errors: {convention_line(meeting.cast.errors)}."),
         *notes,
     ]
     if replace(wishes, command="") != USUAL:

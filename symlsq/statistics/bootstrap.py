@@ -6,7 +6,6 @@ narrow on few rows, so its ends are moved out as Student's t would move them (He
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from statistics import NormalDist
 
 import numpy as np
@@ -58,7 +57,7 @@ def _estimates(fit: Fit, level: float) -> Array:
         raise OptionError("The bootstrap needs a table whose rows are independent.")
     if problem.counts.sum() > MAX_BOOTSTRAP_ROWS:
         raise LimitError(f"The limit on the bootstrap is {MAX_BOOTSTRAP_ROWS:,} rows.")
-    single = problem.with_errors(replace(problem.errors, counts=None))
+    single = problem.with_errors(problem.errors._replace(counts=None))
     start, found, failures = fit.solution.p.astype(float), [], 0
     with progress("Resampling", SAMPLES) as advance, DOUBLE.context():
         for draws in _draws(problem):

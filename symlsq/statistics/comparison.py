@@ -166,7 +166,7 @@ def _own_options(models: Sequence[Any], options: Mapping[str, Any]) -> list[Any]
 
 
 def _check_responses(meetings: Sequence[Meeting]) -> None:
-    responses = {response_names(each.model) for each in meetings}
+    responses = {response_names(each.cast.model) for each in meetings}
     if len(responses) > 1 or "" in next(iter(responses)):
         raise OptionError("Models can be compared only if they explain the same column.")
 

@@ -7,7 +7,7 @@ from typing import Any
 from symlsq.errors import OptionError
 from symlsq.fitting.result import Fit, Interval
 from symlsq.statistics.distributions import check_level, quantile
-from symlsq.tables.table import listed
+from symlsq.tables.heading import listed
 
 METHODS = ("linear", "profile", "bootstrap")
 

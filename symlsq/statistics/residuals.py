@@ -104,7 +104,7 @@ class Residuals:
         problem = self.fit.problem
         if problem.errors.counts is None and not (problem.errors.loss or problem.covariance):
             return problem
-        plain = replace(problem.errors, counts=None, loss=None)
+        plain = problem.errors._replace(counts=None, loss=None)
         return replace(problem.with_errors(plain), covariance=None)
 
     @property

@@ -12,7 +12,7 @@ from symlsq.symbolic.model import Model
 from symlsq.symbolic.parser import parse_expression
 from symlsq.symbolic.printing import expression_text
 from symlsq.symbolic.statements import Definition
-from symlsq.tables.table import listed
+from symlsq.tables.heading import listed
 
 
 def plain_expression(value: Any) -> sp.Expr:

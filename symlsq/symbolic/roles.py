@@ -9,7 +9,7 @@ import sympy as sp
 from symlsq.errors import FormulaError, TableError
 from symlsq.symbolic.model import Model
 from symlsq.symbolic.parser import parse_formula
-from symlsq.tables.table import listed
+from symlsq.tables.heading import listed
 
 
 def as_model(model: Any, has_e: bool, functions: tuple[str, ...] = ()) -> Model:
@@ -39,14 +39,12 @@ def _parsed(text: str, has_e: bool, functions: tuple[str, ...]) -> Model:
     return Model(parse_formula(text, declared=declared, functions=frozenset(functions)))
 
 
-@lru_cache(maxsize=256)
 def sides_of(model: Model) -> list[list[str]]:
     """The free names behind each side of each equation."""
     sides = (side for eq in model.equations for side in (eq.left, eq.right) if side is not None)
     return [sorted(symbol.name for symbol in model.residuals.sources(side)) for side in sides]
 
 
-@lru_cache(maxsize=256)
 def settle_roles(model: Model, declared: tuple[str, ...], headers: tuple[str, ...]) -> Model:
     """The model whose variables are the `headers` that are not `declared` to be parameters."""
     Model(model.formula, declared, model.declared_variables)  # refuses a name the formula lacks

@@ -14,11 +14,12 @@ from symlsq.tables.column import Column, Rows, Where, pick
 from symlsq.tables.delimited import split_text
 from symlsq.tables.grid import Grid, Row
 from symlsq.tables.headers import distinct_names, tidy
+from symlsq.tables.heading import listed
 from symlsq.tables.layout import SAMPLE_ROWS, Layout, find_layout
 from symlsq.tables.notation import Notation, evident_mark
 from symlsq.tables.options import ReadOptions
 from symlsq.tables.spelling import is_gap
-from symlsq.tables.table import Table, lazy_field, listed
+from symlsq.tables.table import Table, lazy_field
 from symlsq.tables.workbooks import SIGNATURES, read_sheet
 
 if TYPE_CHECKING:

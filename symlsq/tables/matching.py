@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import replace
 
 from symlsq.errors import TableError
 from symlsq.tables.headers import folded, is_near, title_and_unit
+from symlsq.tables.heading import Heading, listed
 from symlsq.tables.numbers import quoted
-from symlsq.tables.table import Table, listed
+from symlsq.tables.table import Table
 
 
 def match_columns(
@@ -17,63 +17,73 @@ def match_columns(
     parameters: Collection[str] = (),
     column: Mapping[str, str | int] | None = None,
 ) -> Table:
-    """The table, with its columns also reachable under the names that the formula gives them.
+    """The table, with its columns also reachable under the names that the formula gives them."""
+    return table.renamed(renamings(table.heading, sides, parameters, column or {}))
+
+
+def renamings(
+    heading: Heading,
+    sides: Sequence[Collection[str]],
+    parameters: Collection[str],
+    column: Mapping[str, str | int],
+) -> dict[str, str]:
+    """The header that each name stands for, where the two differ.
 
     `sides` lists the names on each side of the formula's equations. Give the columns that options
     name (sigma, say) a side each. `parameters` are never columns; `column` is the user's choice.
     """
+    names = set(heading.names)
     open_sides = [[n for n in dict.fromkeys(side) if n not in parameters] for side in sides]
-    chosen = {str(name): _chosen(table, header) for name, header in (column or {}).items()}
+    chosen = {str(name): _chosen(heading, header) for name, header in column.items()}
     for side in open_sides:
-        chosen |= {name: name for name in side if name in table.fields and name not in chosen}
-    if not table.has_header:
-        chosen |= _by_position(table, open_sides, chosen)
-    for side in open_sides:
-        if chosen.keys().isdisjoint(side):
-            chosen |= _loose_matches(table, side, chosen)
-    _refuse_near_misses(table, [n for side in open_sides for n in side if n not in chosen], chosen)
-
+        chosen |= {name: name for name in side if name in names and name not in chosen}
+    if not heading.has_header:
+        chosen |= _by_position(heading, open_sides, chosen)
     for side in open_sides:
         if chosen.keys().isdisjoint(side):
-            _refuse_lost_variable(table, side, chosen)
+            chosen |= _loose_matches(heading, side, chosen)
+    _refuse_near_misses(
+        heading, [n for side in open_sides for n in side if n not in chosen], chosen
+    )
 
-    renamed = {name: header for name, header in chosen.items() if name != header}
-    if not renamed:
-        return table
-    fields = {**table.fields, **{name: table.fields[header] for name, header in renamed.items()}}
-    notes = [f"{name} is the column {quoted(header)}." for name, header in renamed.items()]
-    return replace(table, fields=fields, remarks=(*table.remarks, *notes))
+    for side in open_sides:
+        if chosen.keys().isdisjoint(side):
+            _refuse_lost_variable(heading, side, chosen)
+
+    return {name: header for name, header in chosen.items() if name != header}
 
 
-def _chosen(table: Table, choice: str | int) -> str:
+def _chosen(heading: Heading, choice: str | int) -> str:
     """The column that the user means by a header or by a position from 1."""
     header = str(choice).strip()
-    if header in table.fields and isinstance(choice, str):
+    if header in heading.names and isinstance(choice, str):
         return header
-    if re.fullmatch("[0-9]{1,9}", header) and 1 <= int(header) <= len(table.names):
-        return table.names[int(header) - 1]
-    alike = [name for name in table.names if folded(name) == folded(header)]
+    if re.fullmatch("[0-9]{1,9}", header) and 1 <= int(header) <= len(heading.names):
+        return heading.names[int(header) - 1]
+    alike = [name for name in heading.names if folded(name) == folded(header)]
     if len(alike) != 1:
-        table.field(header)  # raises, with the columns that there are
+        raise heading.missing(header)
     return alike[0]
 
 
-def _by_position(table: Table, sides: list[list[str]], chosen: dict[str, str]) -> dict[str, str]:
+def _by_position(
+    heading: Heading, sides: list[list[str]], chosen: dict[str, str]
+) -> dict[str, str]:
     """Two columns without names are x and y, for a formula that speaks of both."""
     names = {name for side in sides for name in side}
-    if not chosen and len(table.names) == 2 and {"x", "y"} <= names:
-        return dict(zip("xy", table.names, strict=True))
+    if not chosen and len(heading.names) == 2 and {"x", "y"} <= names:
+        return dict(zip("xy", heading.names, strict=True))
     if names and not chosen:
         raise TableError(
-            f"The table has no header, so its columns are {listed(table.names)}. "
+            f"The table has no header, so its columns are {listed(heading.names)}. "
             "Use those names, or say which is which: --column x=1 --column y=2."
         )
     return {}
 
 
-def _loose_matches(table: Table, side: list[str], chosen: dict[str, str]) -> dict[str, str]:
+def _loose_matches(heading: Heading, side: list[str], chosen: dict[str, str]) -> dict[str, str]:
     """The unused columns that a side's names match without regard to case, spaces or a unit."""
-    unused = _unused(table, chosen)
+    unused = _unused(heading, chosen)
     # First with the case as it is, so that T and t find "T (K)" and "t (s)".
     pairs = [(n, header) for header in unused for n in side if n == title_and_unit(header)[0]]
     taken = {part for pair in pairs for part in pair}
@@ -91,41 +101,41 @@ def _loose_matches(table: Table, side: list[str], chosen: dict[str, str]) -> dic
     return dict(pairs)
 
 
-def _refuse_near_misses(table: Table, names: list[str], chosen: dict[str, str]) -> None:
+def _refuse_near_misses(heading: Heading, names: list[str], chosen: dict[str, str]) -> None:
     """A name that was meant for a column would be fitted as a parameter, and nobody would know."""
-    for header in table.repeated:
+    for header, _ in heading.repeated:
         if any(name == header or is_near(name, header) for name in names):
-            table.field(header)  # raises, with the choices
-    for header in _unused(table, chosen):
+            raise heading.missing(header)
+    for header in _unused(heading, chosen):
         for name in names:
             if is_near(name, header):
                 raise _doubt(
-                    table, name, header, f"is much like the unused column {quoted(header)}"
+                    heading, name, header, f"is much like the unused column {quoted(header)}"
                 )
 
 
-def _refuse_lost_variable(table: Table, side: list[str], chosen: dict[str, str]) -> None:
+def _refuse_lost_variable(heading: Heading, side: list[str], chosen: dict[str, str]) -> None:
     """A side such as a + b*x, with no column in it, is a constant: hardly what was meant."""
-    unused = _unused(table, chosen)
+    unused = _unused(heading, chosen)
     for name in side if len(side) > 1 else ():
         alike = [header for header in unused if folded(header).startswith(folded(name))]
         if alike or (unused and name in ("x", "t")):
             but = f"no name beside it is one either, and the table has {listed(alike or unused)}"
-            raise _doubt(table, name, (alike or unused)[0], but)
+            raise _doubt(heading, name, (alike or unused)[0], but)
 
 
-def _doubt(table: Table, name: str, header: str, but: str) -> TableError:
+def _doubt(heading: Heading, name: str, header: str, but: str) -> TableError:
     return TableError(
         f"The formula's {name} is not a column, but {but}. If it is a column, say "
-        f"{_option(name, header)}; if it is to be fitted, say --parameters {name}."
-        + table.header_hint
+        f"{_option(name, header)}; if it is to be fitted, say --parameters {name}." + heading.hint
     )
 
 
-def _unused(table: Table, chosen: dict[str, str]) -> list[str]:
+def _unused(heading: Heading, chosen: dict[str, str]) -> list[str]:
     """The headers that no name has taken."""
-    used = {table.fields[header] for header in chosen.values()}
-    return [header for header, field in table.fields.items() if field not in used]
+    header_of = dict(zip(heading.names, heading.header_of, strict=True))
+    used = {header_of[name] for name in chosen.values()}
+    return [name for name, header in header_of.items() if header not in used]
 
 
 def _option(name: str, header: str) -> str:

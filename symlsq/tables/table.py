@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from symlsq.errors import TableError
 from symlsq.tables.column import ALL, Column, Rows, Where
 from symlsq.tables.headers import title_and_unit
+from symlsq.tables.heading import Heading
 from symlsq.tables.notation import Notation
 from symlsq.tables.numbers import quoted
 
@@ -60,12 +60,11 @@ class Table:
         return tuple(self.fields)
 
     @property
-    def headers(self) -> tuple[str, ...]:
-        """The names, without those that a formula has given to the same columns."""
+    def heading(self) -> Heading:
         first: dict[Field, str] = {}
-        for name, each in self.fields.items():
-            first.setdefault(each, name)
-        return tuple(first.values())
+        header_of = tuple(map(first.setdefault, self.fields.values(), self.fields))
+        repeated = tuple(self.repeated.items())
+        return Heading(tuple(self.fields), header_of, self.has_header, self.header_hint, repeated)
 
     @property
     def rows(self) -> int:
@@ -90,17 +89,9 @@ class Table:
         return self.field(name).labels(ALL)
 
     def field(self, name: str) -> Field:
-        if name in self.fields:
-            return self.fields[name]
-        if name in self.repeated:
-            raise TableError(
-                f"Several columns are headed {quoted(name)}. Choose among "
-                f"{listed(self.repeated[name])} with --column, or rename one."
-            )
-        raise TableError(
-            f"There is no column {quoted(name)}. The columns are {listed(self.headers)}."
-            + self.header_hint
-        )
+        if name not in self.fields:
+            raise self.heading.missing(name)
+        return self.fields[name]
 
     def place(self, row: int) -> str:
         """Where the user finds a row, such as "line 12"."""
@@ -119,6 +110,14 @@ class Table:
             lines = self.lines[chosen]
         fields = {name: each.take(chosen) for name, each in self.fields.items()}
         return replace(self, fields=fields, lines=lines, remarks=self.notes, index=None)
+
+    def renamed(self, headers: Mapping[str, str]) -> "Table":
+        """The table, with the column of each header also reachable under a name."""
+        if not headers:
+            return self
+        fields = {**self.fields, **{name: self.fields[header] for name, header in headers.items()}}
+        notes = [f"{name} is the column {quoted(header)}." for name, header in headers.items()]
+        return replace(self, fields=fields, remarks=(*self.remarks, *notes))
 
     def complete(self, names: Iterable[str]) -> tuple["Table", np.ndarray]:
         """The rows with no gap in the named columns, and the indices of the other rows."""
@@ -155,9 +154,3 @@ def lazy_field(
         return column
 
     return Field(titled, labels)
-
-
-def listed(names: Sequence[str], most: int = 12) -> str:
-    """Names for a message."""
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(map(quoted, names[:most])) + more if names else "none"

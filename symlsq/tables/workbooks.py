@@ -6,9 +6,9 @@ from typing import Any
 
 from symlsq.errors import LimitError, OptionError, TableError
 from symlsq.tables.grid import Grid, Row
+from symlsq.tables.heading import listed
 from symlsq.tables.numbers import quoted
 from symlsq.tables.spelling import is_value
-from symlsq.tables.table import listed
 
 MAX_SHEET_CELLS = 50_000_000
 # How a zip file (.xlsx, .ods) and a compound file (.xls) begin.

@@ -14,8 +14,8 @@ from flint import fmpq
 from symlsq.errors import OptionError, SymlsqError
 from symlsq.fitting.options import by_name
 from symlsq.fitting.problem import Problem
+from symlsq.tables.heading import listed
 from symlsq.tables.numbers import exact_number, quoted
-from symlsq.tables.table import listed
 from symlsq.verification.decimals import best_value, distance
 
 _COMPLEX = re.compile(r"\(?(.*?[\d.](?=[+-]))?(.+)[ji]\)?")

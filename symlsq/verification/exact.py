@@ -1,7 +1,6 @@
 """A linear model on rational data needs no rounding at all: its answer and its rank are exact."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -36,7 +35,7 @@ def exact_products(sums: Sums) -> Array | None:
     if problem.errors.counts is not None and len(sums.parts) == 1:
         # The residuals carry the counts' square roots, which only their products are free of.
         counts = rationals(problem.counts.tolist())
-        sums = sums_of(problem.with_errors(replace(problem.errors, counts=None)))
+        sums = sums_of(problem.with_errors(problem.errors._replace(counts=None)))
     width = len(problem.names) + 1
     total = fmpq_mat(width, width)
     with balls(_BITS).context(), progress("Summing exactly") as advance:

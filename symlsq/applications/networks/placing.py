@@ -7,7 +7,7 @@ import numpy as np
 
 from symlsq.applications.networks.survey import Survey
 from symlsq.errors import TableError
-from symlsq.tables.table import listed
+from symlsq.tables.heading import listed
 
 Neighbours = dict[str, dict[str, float]]
 

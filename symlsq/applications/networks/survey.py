@@ -10,9 +10,9 @@ import numpy as np
 
 from symlsq.applications.sheets import SIGMA, Sheet, complete_rows, left_out
 from symlsq.errors import OptionError, TableError
+from symlsq.tables.heading import listed
 from symlsq.tables.numbers import exact_number, quoted
 from symlsq.tables.spelling import is_gap
-from symlsq.tables.table import listed
 
 ROLES = {
     "from": ("from_point", "from_station", "start", "station"),

@@ -12,7 +12,7 @@ from symlsq.applications.orbits import sky
 from symlsq.applications.orbits.angles import angle_in, angles_of, directions
 from symlsq.applications.sheets import SIGMA, Sheet, complete_rows, left_out
 from symlsq.errors import OptionError, TableError
-from symlsq.tables.table import listed
+from symlsq.tables.heading import listed
 
 _PALERMO = "derived_transit_palermo_mean_time"  # the times of day in Piazzi's table
 PALERMO_EAST = 13.3578

@@ -14,8 +14,9 @@ from symlsq.numeric.arithmetic import Array
 from symlsq.symbolic.limits import MAX_PARAMETERS
 from symlsq.symbolic.model import Model
 from symlsq.symbolic.statements import Definition, Formula
+from symlsq.tables.heading import listed
 from symlsq.tables.numbers import quoted
-from symlsq.tables.table import Table, listed
+from symlsq.tables.table import Table
 
 # The column that numbers each row's group.
 GROUP = sp.Symbol("the group")

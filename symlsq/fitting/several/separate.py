@@ -154,7 +154,7 @@ def fit_separately(
     assert groups and table
     members, own = groups.rows(table), _own_options(groups, options)
     alone, together = meeting._replace(left_out=(), groups=None), {}
-    is_uniform = all(each is own[0] for each in own) and not meeting.errors.is_special
+    is_uniform = all(each is own[0] for each in own) and not meeting.cast.errors.is_special
     if solver is solve and is_uniform and len(members) >= _MANY:
         together = _in_a_batch(problem_of(alone, own[0]), members)
     fits = {}

@@ -42,7 +42,9 @@ class Sets:
             values = self.numbers(whole, problem)
             return values.real if part == "Re" else values.imag
         field = problem.table.field(name)
-        header = next(each for each in problem.table.headers if problem.table.field(each) is field)
+        header = next(
+            each for each in problem.table.heading.headers if problem.table.field(each) is field
+        )
         if header not in self.own:
             return read_table({header: self.shared[header]}).column(header).values
         values = self.own[header]

@@ -1,7 +1,6 @@
 """The user's errors, in all the forms that they come in, as expressions in the columns."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +13,8 @@ from symlsq.symbolic.model import Model
 from symlsq.symbolic.parser import parse_expression
 from symlsq.symbolic.quantities import plain_expression
 from symlsq.symbolic.responses import response_names
-from symlsq.tables.table import Table, listed
+from symlsq.tables.heading import listed
+from symlsq.tables.table import Table
 
 if TYPE_CHECKING:
     from symlsq.fitting.weighting.correlated import Covariance
@@ -51,7 +51,7 @@ def stated_errors(
     if loss is not None:
         from symlsq.fitting.weighting.losses import loss_named
 
-        errors = replace(errors, loss=loss_named(loss))
+        errors = errors._replace(loss=loss_named(loss))
     return errors, table, covariance
 
 
@@ -87,7 +87,7 @@ def settle_sigma_x(errors: Errors, model: Model) -> Errors:
             f"An error in a variable must be weighed against the error in {name}: give sigma too. "
             f"If {name} is exact, say --sigma-x {name}=0."
         )
-    return replace(errors, sigma_x=tuple(sigma_x.items()))
+    return errors._replace(sigma_x=tuple(sigma_x.items()))
 
 
 def for_each_equation(

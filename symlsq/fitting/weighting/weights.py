@@ -1,8 +1,7 @@
 """Stated errors turn a model's residuals into the ones whose squares are summed."""
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
 import sympy as sp
 
@@ -14,8 +13,7 @@ if TYPE_CHECKING:
     from symlsq.fitting.weighting.losses import Loss
 
 
-@dataclass(frozen=True)
-class Errors:
+class Errors(NamedTuple):
     """What is known of the data's errors, as expressions in the columns."""
 
     sigma: tuple[sp.Expr, ...] = ()  # empty, or one for each equation
@@ -39,18 +37,10 @@ class Errors:
         """Whether this is more than a weight for each row."""
         return bool(self.sigma_x or self.loss or self.is_correlated)
 
-    @cached_property
+    @property
     def names(self) -> list[str]:
         expressions = [*self.sigma, *dict(self.sigma_x).values(), self.counts or sp.S.One]
         return sorted({symbol.name for each in expressions for symbol in each.free_symbols})
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    @cached_property
-    def _hash(self) -> int:
-        # A key of the compiler's cache, which every fit consults.
-        return hash((self.sigma, self.sigma_x, self.counts))
 
     def columns(self, model: Model) -> list[sp.Symbol]:
         """The columns that only the errors use."""
