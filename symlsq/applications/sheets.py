@@ -16,6 +16,7 @@ from symlsq.tables.column import Column
 from symlsq.tables.headers import is_unit, title_and_unit
 from symlsq.tables.heading import listed
 from symlsq.tables.matching import match_columns
+from symlsq.tables.memory import with_columns
 from symlsq.tables.numbers import quoted
 from symlsq.tables.options import ReadOptions
 from symlsq.tables.reading import read_table
@@ -117,7 +118,7 @@ class Sheet:
         if sigma is None or (isinstance(sigma, str) and not is_value(sigma)):
             column = self.numbers("sigma", unit, sigma)
         else:
-            column = self.table.with_columns({"sigma": sigma}).column("sigma")
+            column = with_columns(self.table, {"sigma": sigma}).column("sigma")
         for row in np.flatnonzero(column.values <= 0).tolist():
             raise TableError(f"sigma must be positive, but is not in {self.table.place(row)}.")
         return {"sigma": column}
@@ -125,7 +126,7 @@ class Sheet:
     def with_only(self, columns: Mapping[str, Any]) -> Table:
         """A table of these columns, whose rows keep their places in the user's file."""
         bare = replace(self.table, fields={}, repeated={}, remarks=self.table.notes)
-        return replace(bare.with_columns(columns), has_header=True)
+        return replace(with_columns(bare, columns), has_header=True)
 
 
 def read_sheet(data: Any, roles: Roles, **options: Unpack[SheetOptions]) -> Sheet:

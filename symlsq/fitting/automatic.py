@@ -6,16 +6,23 @@ from math import inf
 import numpy as np
 
 from symlsq.fitting.checking import check_domain
-from symlsq.fitting.descent import descend
+from symlsq.fitting.descent import descend, descend_plainly
 from symlsq.fitting.linear import solve_linear
 from symlsq.fitting.problem import Given, Problem
 from symlsq.fitting.solution import Solution, Verdict
-from symlsq.numeric.arithmetic import DOUBLE, Array
+from symlsq.numeric.arithmetic import DOUBLE, Array, quietly
 
 
+@quietly
 def solve(problem: Problem) -> Solution:
-    with DOUBLE.context():
-        solution = _linear(problem) if problem.objective.is_linear else _nonlinear(problem)
+    if problem.needs_ordinary_fit and not problem.errors.loss:
+        start = np.array(problem.start, dtype=float)
+        if (plain := descend_plainly(problem, start)) and plain.is_unique_minimum:
+            return _on_the_side_of(problem, plain, start)
+        from symlsq.fitting.preparing import from_an_ordinary_fit
+
+        problem = from_an_ordinary_fit(problem)
+    solution = _linear(problem) if problem.objective.is_linear else _nonlinear(problem)
     if solution.verdict is Verdict.UNDEFINED:
         check_domain(problem)
     return solution
@@ -44,7 +51,7 @@ def _nonlinear(problem: Problem) -> Solution:
 def _on_the_side_of(problem: Problem, solution: Solution, start: Array) -> Solution:
     """A width that has changed sign on the way draws the same curve with the start's sign."""
     has_flipped, linear = solution.p * start < 0, problem.objective.linear_mask
-    if not (has_flipped if linear is None else has_flipped & ~linear).any():
+    if not np.count_nonzero(has_flipped) or (linear is not None and linear[has_flipped].all()):
         return solution
     from symlsq.fitting.starts.conventions import conventional
 

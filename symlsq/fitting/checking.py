@@ -11,7 +11,8 @@ from symlsq.errors import TableError
 from symlsq.fitting.compiler import compile_program
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.tape import Tape
-from symlsq.numeric.arithmetic import DOUBLE, Array
+from symlsq.numeric.arithmetic import DOUBLE, Array, quietly
+from symlsq.numeric.points import all_of
 from symlsq.symbolic.derivatives import Program
 from symlsq.symbolic.printing import expression_text
 from symlsq.tables.table import Table
@@ -23,9 +24,9 @@ SIZES = 1e-140, 1e150
 
 def check_size(problem: Problem) -> None:
     """Refuse data whose sum of squares would overflow, or vanish whatever the parameters."""
-    if problem.response > SIZES[0] ** 2:
+    if problem.response > SIZES[0] ** 2 or not problem.objective.response_tape.results:
         return
-    size = max((np.max(abs(side)) for side in problem.measured_sides()), default=0)
+    size = max(np.max(abs(side)) for side in problem.measured_sides())
     if 0 < size < SIZES[0] or SIZES[1] < size < np.inf:
         raise TableError(
             f"The data to be fitted reach {size:.0e}, which double precision cannot square. "
@@ -35,7 +36,7 @@ def check_size(problem: Problem) -> None:
 
 def check_errors(problem: Problem) -> None:
     errors = problem.errors
-    for sigma in errors.sigma:
+    for sigma in () if problem.covariance else errors.sigma:  # a covariance has had its own check
         rule = "sigma must be positive: a zero would be an infinite weight"
         require(problem, sigma, is_positive, rule)
     for _, sigma in errors.sigma_x:
@@ -45,11 +46,15 @@ def check_errors(problem: Problem) -> None:
         require(problem, total, is_positive, "some column of each row must have an error")
     if errors.counts is not None:
         rule = "counts must be whole numbers, 0 or more (a weight w is --sigma '1/sqrt(w)')"
-        require(problem, errors.counts, lambda n: _is_size(n) & (n == np.round(n)), rule)
+        require(problem, errors.counts, _is_count, rule)
 
 
 def _is_size(values: Any) -> Any:
     return is_positive(values) | (values == 0)
+
+
+def _is_count(values: Any) -> Any:
+    return _is_size(values) & (values == np.round(values))
 
 
 def values_of(expression: sp.Expr, table: Table | None) -> Array:
@@ -62,7 +67,8 @@ def values_of(expression: sp.Expr, table: Table | None) -> Array:
 
 
 def is_positive(values: Any) -> Any:
-    return np.isreal(values) & (values.real > 0) & (values.real < np.inf)
+    is_in_range = (values.real > 0) & (values.real < np.inf)
+    return is_in_range & (values.imag == 0) if values.dtype.kind == "c" else is_in_range
 
 
 def check_domain(problem: Problem) -> None:
@@ -97,14 +103,27 @@ def _check_true_values(problem: Problem) -> None:
 
 def require(problem: Problem, expression: sp.Expr, holds: Callable[[Any], Any], rule: str) -> None:
     """Raise at the first row where an expression in the columns breaks a rule."""
+    if expression.is_Rational:
+        _require_of_number(expression, holds, rule)
+    else:
+        _require(problem.table, expression, holds, rule)
+
+
+@lru_cache(maxsize=256)
+def _require_of_number(number: sp.Expr, holds: Callable[[Any], Any], rule: str) -> None:
+    _require(None, number, holds, rule)
+
+
+@quietly
+def _require(
+    table: Table | None, expression: sp.Expr, holds: Callable[[Any], Any], rule: str
+) -> None:
     symbols, tape = compiled(expression)
-    table = problem.table
     columns = [table.column(symbol.name).values for symbol in symbols] if table else []
-    for first in range(0, problem.rows, _BLOCK_ROWS):
-        with DOUBLE.context():
-            results = tape.run([column[first : first + _BLOCK_ROWS] for column in columns], DOUBLE)
+    for first in range(0, table.rows if table else 1, _BLOCK_ROWS):
+        results = tape.run([column[first : first + _BLOCK_ROWS] for column in columns], DOUBLE)
         values = np.atleast_1d(results[0] if results else 0.0)
-        if not (is_good := holds(values)).all():
+        if not all_of(is_good := holds(values)):
             row = int(np.argmin(is_good))
             place = f" on {table.place(first + row)}" if table and columns else ""
             cells = ", ".join(

@@ -1,6 +1,6 @@
 """From SymPy expressions to a tape. No operation is done twice, and scalars meet before columns."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from functools import reduce
 from typing import NamedTuple, cast
@@ -48,13 +48,15 @@ def compile_program(
     width: int = 1,
     unknowns: int = 0,
     at_zero: bool = False,
+    by_row: Collection[sp.Symbol] = (),
 ) -> Tape:
     """A tape whose inputs are `scalars` and then `columns`, with `width` outputs to a row.
 
     What does not depend on the first `unknowns` scalars goes in its prelude.
     With `at_zero`, those are taken to be zero, and the terms that they multiply are left out.
+    The scalars in `by_row` have a value for each row, as a column has.
     """
-    graph = _Graph(scalars, columns)
+    graph = _Graph((*scalars, *columns), {*by_row, *columns})
     if at_zero:
         graph.zero = graph.apply(Fraction(0))
         graph.values |= dict.fromkeys(scalars[:unknowns], graph.zero)
@@ -75,11 +77,11 @@ def compile_program(
 class _Graph:
     """Numbers each distinct operation once, which is all it takes to share subexpressions."""
 
-    def __init__(self, scalars: Sequence[sp.Symbol], columns: Sequence[sp.Symbol]) -> None:
-        self.nodes = [_Node(symbol) for symbol in (*scalars, *columns)]
+    def __init__(self, inputs: Sequence[sp.Symbol], columns: Collection[sp.Symbol]) -> None:
+        self.nodes = [_Node(symbol) for symbol in inputs]
         self.numbers: dict[_Node, int] = {}
-        self.is_column = [False] * len(scalars) + [True] * len(columns)
-        self.values: dict[sp.Basic, int] = {s: k for k, s in enumerate((*scalars, *columns))}
+        self.is_column = [symbol in columns for symbol in inputs]
+        self.values: dict[sp.Basic, int] = {s: k for k, s in enumerate(inputs)}
         self.zero = -1  # the node, if any, that products and sums are simplified by
 
     def apply(self, operation: str | Tape | Fraction, *arguments: int) -> int:

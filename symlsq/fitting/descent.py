@@ -8,6 +8,7 @@ from symlsq.document.progress import progress
 from symlsq.fitting.evaluation import reducer
 from symlsq.fitting.judging import in_double, is_trustworthy, on_bounds
 from symlsq.fitting.linearisation import linearise
+from symlsq.fitting.plain import plain_solution, plain_steps
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.solution import Solution, Verdict
 from symlsq.numeric.arithmetic import DOUBLE, Array
@@ -21,8 +22,9 @@ _GRAM_INFLATION = 1e6
 
 
 def descend(problem: Problem, start: Array, max_steps: int = 400) -> Solution:
-    quick = _is_modest(problem) and iterate_quickly(problem, start, TOLERANCE, max_steps // 4)
-    if quick:
+    if _is_modest(problem) and (
+        quick := iterate_quickly(problem, start, TOLERANCE, max_steps // 4)
+    ):
         return _checked(problem, quick)
     solver = solver_for(problem, METHODS["lapack"], TOLERANCE, max_steps)
     shortcut = _by_way_of_a_sample(problem, start, solver)
@@ -60,15 +62,25 @@ def _is_modest(problem: Problem) -> bool:
     return cells <= 1_000_000 and problem.rows < 8 * SAMPLE_ROWS
 
 
+def descend_plainly(problem: Problem, start: Array) -> Solution | None:
+    """The minimum, if plain Gauss-Newton leads straight to it."""
+    solution = plain_solution(problem, plain_steps(problem, start, TOLERANCE), TOLERANCE)
+    return solution and _checked(problem, solution)
+
+
 def iterate_quickly(
     problem: Problem, start: Array, tolerance: float, max_steps: int
 ) -> Solution | None:
-    """Steps by the normal equations if they suit, and QR at the end. None unless all went well."""
-    lapack = METHODS["lapack"]
+    """Plain steps, then guarded ones, by the normal equations if they suit. None if in doubt."""
+    run, lapack = plain_steps(problem, start, tolerance), METHODS["lapack"]
+    if plain := plain_solution(problem, run, tolerance):
+        return plain
+    start, earlier = (run.p, run.history) if run and not run.stop else (start, ())
     solver = solver_for(problem, BY_GRAM if _is_modest(problem) else lapack, tolerance, max_steps)
     p, system, stop, history = outcome = iterate(problem, start, solver)
     if not outcome.has_settled:
         return None
+    history = earlier + history[1:] if earlier else history
     outcome = Outcome(p, lapack.reduce(system, DOUBLE), stop, history)
     solution = in_double(problem, outcome, f"{describe(solver)} and a final {lapack.description}")
     is_mild = solution.local.worst_inflation < _GRAM_INFLATION

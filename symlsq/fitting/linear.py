@@ -7,19 +7,18 @@ import numpy as np
 
 from symlsq.fitting.evaluation import evaluate, reducer, row_blocks
 from symlsq.fitting.judging import is_trustworthy
-from symlsq.fitting.linearisation import Linearisation, linearise, linearise_gram, unknown
+from symlsq.fitting.linearisation import MILD, Linearisation, linearise, linearise_gram, unknown
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.solution import Solution, Verdict
 from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array
 from symlsq.numeric.extended import EXTENDED
+from symlsq.numeric.lapack import lapack_inverse
 from symlsq.numeric.methods import METHODS
 from symlsq.numeric.points import all_of
 from symlsq.tables.column import ALL
 
 # From this many columns on, the normal equations and a correction cost less than QR.
 _WIDE = 24
-# The inflation up to which they leave the standard errors 12 digits.
-_MILD = 100
 # Operations that never magnify a relative error.
 _HARMLESS = {"multiply", "divide", "square", "sqrt", "negative"}
 _NORMAL = "normal equations"
@@ -38,16 +37,23 @@ def _small(problem: Problem) -> Solution:
     system = _whole(problem, EXTENDED)
     # Where the formula may cancel, doubles must run it too, so that their errors show by how much.
     doubles = system.astype(float) if tape.operations <= _HARMLESS else _whole(problem, DOUBLE)
-    rough = linearise_gram(_gram(problem, doubles, DOUBLE))
-    start, X = rough.step.astype(np.longdouble), rough.inverse.astype(np.longdouble)
-    system[:, -1] += system[:, :-1].dot(start)
-    sums = _gram(problem, system, EXTENDED)
-    gram, gradient = sums[:-1, :-1], sums[-1, :-1]
+    covariance = problem.covariance
+    solved = covariance.solve(doubles) if covariance else doubles
+    rough = doubles.T.dot(solved)
+    X = lapack_inverse(rough[:-1, :-1])
+    start = np.ones(len(rough))  # ends in 1, which is what the residuals' column is multiplied by
+    start[:-1] = -X.dot(rough[-1, :-1])
+
+    system[:, -1] = system.dot(start)
+    if covariance:
+        solved[:, -1] = solved.dot(start)
+    sums = covariance.gram(system, solved) if covariance else system.T.dot(system)
+    gram, gradient, X = sums[:-1, :-1], sums[-1, :-1], X.astype(np.longdouble)
     inverse = X + X.T - X.T.dot(gram).dot(X)  # a step of Newton's method (Schulz, 1933)
     change = inverse.dot(gradient)
-    p, fall = (start - change).astype(float), gradient.dot(change)
+    p, fall = (start[:-1] - change).astype(float), gradient.dot(change)
     rss = float(sums[-1, -1] - fall)
-    local = Linearisation(rough.gram, inverse.astype(float), np.zeros(len(p)), rss, rss)
+    local = Linearisation(rough[:-1, :-1], inverse.astype(float), np.zeros(len(p)), rss, rss)
 
     # The fall shows what rounding did to the doubles.
     noise = max(abs(float(fall)) ** 0.5, local.rounding_noise(p, problem.response))
@@ -55,7 +61,7 @@ def _small(problem: Problem) -> Solution:
     has_digits = all_of(local.widths * (noise / DOUBLE.epsilon) <= abs(p))
     if has_digits and local.worst_inflation < 1e3 and noise * noise < 1e-28 * rss:
         return _solved(p, local, _NORMAL, _ROUNDED)
-    return _precisely(problem, rough)
+    return _precisely(problem, linearise_gram(rough))
 
 
 def _whole(problem: Problem, arithmetic: Arithmetic) -> Array:
@@ -64,23 +70,18 @@ def _whole(problem: Problem, arithmetic: Arithmetic) -> Array:
     return problem.objective.origin_tape.matrix(inputs, (problem.rows,), arithmetic)
 
 
-def _gram(problem: Problem, system: Array, arithmetic: Arithmetic) -> Array:
-    covariance = problem.covariance
-    return covariance.gram(system, arithmetic) if covariance else system.T.dot(system)
-
-
 def _large(problem: Problem) -> Solution:
     origin, lapack = np.zeros(len(problem.start)), METHODS["lapack"]
     if len(origin) >= _WIDE:
         local = linearise_gram(reduce(np.add, (A.T @ A for A in _blocks(problem))))
-        if local.worst_inflation < _MILD:
+        if local.worst_inflation < MILD:
             solution = _corrected(problem, _solved(local.step, local, _NORMAL))
             return solution if is_trustworthy(problem, solution) else _precisely(problem, local)
     local = linearise(reducer(problem, lapack, DOUBLE, problem.objective.origin_tape)(origin))
     solution = _solved(local.step, local, lapack.description)
     if not is_trustworthy(problem, solution):
         return _precisely(problem, local)
-    return _corrected(problem, solution) if _MILD < local.worst_inflation < 1e7 else solution
+    return _corrected(problem, solution) if MILD < local.worst_inflation < 1e7 else solution
 
 
 def _blocks(problem: Problem) -> Iterator[Array]:

@@ -12,6 +12,9 @@ from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.numeric.lapack import lapack_inverse
 from symlsq.numeric.methods import METHODS
 
+# The inflation up to which the normal equations leave the standard errors 12 digits.
+MILD = 100
+
 
 @dataclass(frozen=True, eq=False)
 class Linearisation:
@@ -43,11 +46,13 @@ class Linearisation:
 
     @cached_property
     def worst_inflation(self) -> float:
-        if self.gram.dtype != float:
+        if not self.gram.dtype == self.inverse.dtype == float:
             return float(self.inflation.max())
         # Every fit asks for this, and on a few numbers Python is the quicker.
-        each = list(map(operator.mul, self.norms.tolist(), self.widths.tolist()))
-        return math.nan if math.isnan(sum(each)) else max(each)
+        each = list(
+            map(operator.mul, self.gram.diagonal().tolist(), self.inverse.diagonal().tolist())
+        )
+        return math.nan if math.isnan(sum(each)) else math.sqrt(max(map(abs, each)))
 
     @cached_property
     def condition(self) -> float:

@@ -34,7 +34,7 @@ class Objective:
 
     def with_derivatives(self, program: Program, by: Sequence[sp.Symbol]) -> Tape:
         """For each output f of a flattened program, the row [∂f/∂by | f]."""
-        return self.compile(_beside_derivatives(program, by), len(by) + 1)
+        return self.compile(beside_derivatives(program, by), len(by) + 1)
 
     @cached_property
     def names(self) -> list[str]:
@@ -73,7 +73,7 @@ class Objective:
 
     @cached_property
     def _system(self) -> Program:
-        return _beside_derivatives(self.flat, self.unknowns)
+        return beside_derivatives(self.flat, self.unknowns)
 
     @cached_property
     def newton_tape(self) -> Tape:
@@ -113,7 +113,7 @@ class Objective:
         return mask if mask.any() and not mask.all() else None
 
 
-def _beside_derivatives(program: Program, by: Sequence[sp.Symbol]) -> Program:
+def beside_derivatives(program: Program, by: Sequence[sp.Symbol]) -> Program:
     derivatives, n = differentiate_flat(program, by, only_once=True), len(by)
     rows = [(*derivatives.outputs[i * n : i * n + n], f) for i, f in enumerate(program.outputs)]
     return Program(derivatives.definitions, tuple(entry for row in rows for entry in row))

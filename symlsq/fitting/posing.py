@@ -105,11 +105,13 @@ def problem_of(meeting: Meeting, options: ProblemOptions) -> Problem:
     )
     check_errors(problem)
     check_size(problem)
-    if not (errors.is_special or groups):
+    _check_special(problem)
+    # With a complete start, the solver decides whether it wants a better one.
+    lacks_start = (errors.is_special or groups) and None in problem.start
+    if objective.is_linear or not (errors.loss or lacks_start):
         return problem
     from symlsq.fitting.preparing import prepared
 
-    _check_special(problem)
     return prepared(problem)
 
 

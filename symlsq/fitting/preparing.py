@@ -14,29 +14,34 @@ from symlsq.fitting.descent import iterate_quickly
 from symlsq.fitting.objective import objective_of
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.weighting.robust_start import calm_rows, lowest, with_scale
-from symlsq.numeric.arithmetic import DOUBLE, Array
+from symlsq.numeric.arithmetic import Array, quietly
 
 # The shared parameters start from what this many groups say of them.
 _CONSULTED = 5
 
 
+@quietly
 def prepared(problem: Problem) -> Problem:
     """The problem with a complete start, and with a scale if its loss needs one."""
-    if problem.objective.is_linear:
-        return problem
-    errors, ordinary = problem.errors, problem.ordinary()
-    with DOUBLE.context():
-        if not errors.is_special:
-            return _from_the_groups(ordinary)
-        starts = [_roughly(ordinary)]
-        # Outliers, or the lack of a response, can lead the ordinary fit astray.
-        if None not in problem.start and (errors.loss or not errors.sigma):
-            starts.append(np.array(problem.start, dtype=float))
-        if not errors.loss:
-            return _starting_at(problem, lowest(problem, starts))
-        if _needs_search(ordinary) and (rows := calm_rows(ordinary)) is not None:
-            starts.append(_roughly(ordinary.take(rows)))
-        return _starting_at(*with_scale(problem, starts))
+    if not problem.errors.is_special:
+        return _from_the_groups(problem)
+    if not problem.errors.loss:
+        return from_an_ordinary_fit(problem)
+    ordinary = problem.ordinary()
+    starts = _starts(problem, ordinary)
+    if _needs_search(ordinary) and (rows := calm_rows(ordinary)) is not None:
+        starts.append(_roughly(ordinary.take(rows)))
+    return _starting_at(*with_scale(problem, starts))
+
+
+def from_an_ordinary_fit(problem: Problem) -> Problem:
+    return _starting_at(problem, lowest(problem, _starts(problem, problem.ordinary())))
+
+
+def _starts(problem: Problem, ordinary: Problem) -> list[Array]:
+    # Outliers, or the lack of a response, can lead the ordinary fit astray.
+    is_rival = None not in problem.start and (problem.errors.loss or not problem.errors.sigma)
+    return [_roughly(ordinary), *([np.array(problem.start, dtype=float)] if is_rival else [])]
 
 
 def _needs_search(problem: Problem) -> bool:

@@ -12,7 +12,7 @@ import sympy as sp
 
 from symlsq.fitting.objective import Objective, objective_of
 from symlsq.fitting.weighting.weights import Errors
-from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array
+from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array, quietly
 from symlsq.numeric.extended import EXTENDED
 from symlsq.symbolic.complexes import part_names
 from symlsq.symbolic.model import Model
@@ -61,7 +61,7 @@ class Problem:
 
     @property
     def rows(self) -> int:
-        return 1 if self.table is None else self.table.rows
+        return 1 if self.table is None else len(self.table.lines)
 
     @property
     def residual_count(self) -> int:
@@ -75,12 +75,16 @@ class Problem:
         counts = self.errors.counts
         return np.ones(self.rows) if counts is None else values_of(counts, self.table)
 
-    @cached_property
+    @property
     def observations(self) -> int:
         """The number of real residuals, each as often as its row occurred."""
         if self.errors.counts is None:
             return self.residual_count
-        return int(self.counts.sum()) * len(self.objective.residuals.outputs)
+        return self._total_count * len(self.objective.residuals.outputs)
+
+    @cached_property
+    def _total_count(self) -> int:
+        return int(self.counts.sum())
 
     @property
     def fixed_names(self) -> frozenset[str]:
@@ -115,6 +119,11 @@ class Problem:
         """Whether the only place without a slope is the lowest."""
         loss = self.errors.loss
         return (self.without_loss() if loss and loss.is_convex else self).objective.is_linear
+
+    @property
+    def needs_ordinary_fit(self) -> bool:
+        """Whether a poor start is better mended under plainer errors first."""
+        return self.errors.is_special and not self.objective.is_linear
 
     def ordinary(self) -> "Problem":
         """The fit with no more than a weight for each row."""
@@ -159,16 +168,20 @@ class Problem:
     def _stride(self) -> int:
         return 1 + self.rows // 4096
 
+    @quietly
     def measured_sides(self) -> Sequence[Any]:
         """Their weighted values on evenly spaced rows, a few thousand at most."""
+        if not (tape := self.objective.response_tape).results:
+            return ()
         inputs = self.inputs(DOUBLE, slice(None, None, self._stride))
-        with DOUBLE.context():
-            return self.objective.response_tape.run([_ONE] * len(self.start) + inputs, DOUBLE)
+        return tape.run([_ONE] * len(self.start) + inputs, DOUBLE)
 
     @cached_property
     def response(self) -> float:
         """The squared norm of the measured sides, roughly."""
-        total = sum(float(np.vdot(side, side)) for side in self.measured_sides()) * self._stride
+        total = 0.0
+        for side in self.measured_sides():
+            total += float(np.vdot(side, side)) * self._stride
         return total if total < np.inf else 0.0
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.reported import Reported
 from symlsq.fitting.solution import Diagnosis, Solution
-from symlsq.numeric.arithmetic import DOUBLE, EXACT, Array
+from symlsq.numeric.arithmetic import DOUBLE, EXACT, Array, quietly
 from symlsq.symbolic.model import Names, names_of
 
 if TYPE_CHECKING:
@@ -89,13 +89,12 @@ class Fit(Reported):
         return np.array(entries, complex if is_complex and C.dtype != object else C.dtype)
 
     @cached_property
+    @quietly
     def real_covariance(self) -> Array:
         """The covariance of the real unknowns, in the order of `problem.names`."""
-        solution = self.solution
-        with DOUBLE.context():
-            is_robust = self.problem.errors.loss is not None
-            inverse = self.inverse_root @ self.inverse_root.T if is_robust else solution.inverse
-            covariance = inverse * self.variance
+        solution, is_robust = self.solution, self.problem.errors.loss is not None
+        inverse = self.inverse_root @ self.inverse_root.T if is_robust else solution.inverse
+        covariance = inverse * self.variance
         if solution.is_unique_minimum and not np.count_nonzero(solution.held):
             return covariance
         undefined = solution.held | self.undetermined | (not self.converged)
@@ -109,9 +108,9 @@ class Fit(Reported):
             return self.influence.variance
         if self.problem.errors.is_absolute:
             return 1
-        if self.dof <= 0:
+        if (dof := self.dof) <= 0:
             return np.nan
-        return (float(self.rss) if self.solution.arithmetic is EXACT else self.rss) / self.dof
+        return (float(self.rss) if self.solution.arithmetic is EXACT else self.rss) / dof
 
     @property
     def scatter(self) -> float:
@@ -129,7 +128,7 @@ class Fit(Reported):
         rss = self.solution.rss
         return float(rss) if self.solution.arithmetic is DOUBLE else rss
 
-    @cached_property
+    @property
     def dof(self) -> int:
         """Residuals less determined unknowns; a complex number counts as two."""
         return self.problem.observations - len(self.solution.p) + len(self.solution.local.dependent)

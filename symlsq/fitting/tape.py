@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,8 +16,8 @@ from symlsq.errors import OptionError
 from symlsq.numeric.arithmetic import Arithmetic, Array
 from symlsq.numeric.roots import find_root
 
-# A function, a way to fetch its arguments from the registers, and the register for its value.
-Code = list[tuple[Callable[..., Any], Callable[[list[Any]], Sequence[Any]], int]]
+# A function, the registers of its one or two arguments, and the register for its value.
+Code = list[tuple[Callable[..., Any], Any, int | None, int]]
 
 
 class Instruction(NamedTuple):
@@ -80,12 +79,18 @@ class Tape:
         """
         return self.on_data(inputs[self.unknowns :], shape, arithmetic)(inputs[: self.unknowns])
 
+    def bound(
+        self, data: Sequence[Any], arithmetic: Arithmetic
+    ) -> Callable[[Iterable[Any]], list[Any]]:
+        """`run` as a function of the unknowns. What needs only the data is done here, once."""
+        body, known = self._after_prelude(data, arithmetic)
+        return lambda p: [*map(_execute(body, [*p, *known]).__getitem__, self.results)]
+
     def on_data(
         self, data: Sequence[Any], shape: tuple[int, ...], arithmetic: Arithmetic
     ) -> Callable[[Iterable[Any]], Array]:
-        """`matrix` as a function of the unknowns. What needs only the data is done here, once."""
-        rest, prelude, body = self._in(arithmetic)
-        known = _execute(prelude, [*[None] * self.unknowns, *data, *rest])[self.unknowns :]
+        """`matrix` as a function of the unknowns, likewise."""
+        body, known = self._after_prelude(data, arithmetic)
         (blocks, columns), (*many, rows), slots = self.shape, shape, self._slots
         # Stored by columns, which is how both the tape and LAPACK go through it.
         by_slot, by_column = (*many, columns * blocks, rows), (*many, columns, blocks * rows)
@@ -102,6 +107,10 @@ class Tape:
 
         return matrix_at
 
+    def _after_prelude(self, data: Sequence[Any], arithmetic: Arithmetic) -> tuple[Code, list[Any]]:
+        rest, prelude, body = self._in(arithmetic)
+        return body, _execute(prelude, [*[None] * self.unknowns, *data, *rest])[self.unknowns :]
+
     @cached_property
     def _slots(self) -> list[tuple[int, int]]:
         slots = (column * self.shape[0] + block for block, column in self.places)
@@ -111,23 +120,26 @@ class Tape:
         if arithmetic not in self.loaded:
             rest = [*map(arithmetic.number, self.constants), *[None] * self.temporaries]
             code = [
-                (_function(operation, arithmetic), _fetcher(arguments), target)
+                (*_operands(_function(operation, arithmetic), arguments), target)
                 for operation, arguments, target in self.instructions
             ]
             self.loaded[arithmetic] = _Loaded(rest, code[: self.prelude], code[self.prelude :])
         return self.loaded[arithmetic]
 
 
-def _execute(code: Code, registers: list[Any]) -> list[Any]:
-    for function, fetch, target in code:
-        registers[target] = function(*fetch(registers))
-    return registers
+def _execute(code: Code, values: list[Any]) -> list[Any]:
+    for function, a, b, target in code:
+        values[target] = function(values[a]) if b is None else function(values[a], values[b])
+    return values
 
 
-def _fetcher(arguments: tuple[int, ...]) -> Callable[[list[Any]], Sequence[Any]]:
-    if len(arguments) > 1:
-        return itemgetter(*arguments)
-    return itemgetter(slice(arguments[0], arguments[0] + 1) if arguments else slice(0))
+def _operands(
+    function: Callable[..., Any], arguments: tuple[int, ...]
+) -> tuple[Any, Any, int | None]:
+    """The few functions of neither one argument nor two get all the registers to pick from."""
+    if len(arguments) in (1, 2):
+        return function, arguments[0], arguments[1] if len(arguments) == 2 else None
+    return lambda values: function(*[values[k] for k in arguments]), slice(None), None
 
 
 def _function(operation: "str | Tape", arithmetic: Arithmetic) -> Callable[..., Any]:

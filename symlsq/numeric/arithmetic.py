@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -106,12 +107,13 @@ def _to_double(value: Any) -> np.float64:
         return np.float64(np.inf if value > 0 else -np.inf)
 
 
-def _quietly() -> AbstractContextManager[Any]:
-    return np.errstate(all="ignore")
+_quiet = partial(np.errstate, all="ignore")
+# A decorator that gives a whole function the context of doubles.
+quietly = _quiet()
 
 
 DOUBLE = Arithmetic(
-    "double precision", np.float64, 2.0**-52, _to_double, _MACHINE_OPERATIONS, _quietly
+    "double precision", np.float64, 2.0**-52, _to_double, _MACHINE_OPERATIONS, _quiet
 )
 
 

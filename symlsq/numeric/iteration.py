@@ -17,6 +17,8 @@ Reducer = Callable[[Array], Array]
 
 TOLERANCE = 1e-11  # the relative step at which to stop
 NOT_YET = 0
+# A first step is trusted if its squared length is under this share of the start's.
+FIRST_REACH = 0.1
 
 
 class Stop(IntEnum):
@@ -75,7 +77,11 @@ def begin(here: Point, response: Any) -> State:
     """A first step that is small beside the start is trusted; a long one might leave its basin."""
     one = np.ones(len(here.p)) if here.p.ndim > 1 else 1.0
     return State(
-        here, Caution(one, here.terms / 10, one / 1000), here.norms, one * response, one * 0
+        here,
+        Caution(one, here.terms * FIRST_REACH, one / 1000),
+        here.norms,
+        one * response,
+        one * 0,
     )
 
 
@@ -88,7 +94,7 @@ def advance(state: State, reduced: Reducer, solver: Solver) -> tuple[State, Any,
     frozen = _frozen(here, solver)
     newton = best_step(here, solver.method, solver.arithmetic, frozen)
     fall = here.bending(newton)
-    stop = _test(here, newton, fall, last_fall, noise, solver.tolerance)
+    stop = stop_test(here.p, here.rss, newton, fall, last_fall, noise, solver.tolerance)
     running = stop == NOT_YET
     if anywhere(stop != NOT_YET):
         here = here._replace(p=choose(running, here.p, solver.clip(here.p + newton)))
@@ -128,17 +134,19 @@ def _frozen(here: Point, solver: Solver) -> Array | None:
     return frozen if np.count_nonzero(frozen) else None
 
 
-def _test(here: Point, newton: Array, fall: Any, last_fall: Any, noise: Any, tolerance: Any) -> Any:
+def stop_test(
+    p: Array, rss: Any, newton: Array, fall: Any, last_fall: Any, noise: Any, tolerance: Any
+) -> Any:
     """Judge by the step, which keeps its digits long after the sum of squares has lost them."""
     stop = choose(fall <= noise, Stop.ROUNDING, NOT_YET)
-    is_flat = fall <= here.rss * tolerance
+    is_flat = fall <= rss * tolerance
     if not anywhere(is_flat):
         return stop
     # This step is still taken, so the error left is the next: smaller by the rate of convergence.
     rate = choose(fall < last_fall, (fall / choose(last_fall > 0, last_fall, 1)) ** 0.5 + 0.05, 1)
-    is_small = all_of(times(rate / tolerance, abs(newton)) <= abs(here.p))
+    is_small = all_of(times(rate / tolerance, abs(newton)) <= abs(p))
     # A parameter whose true value is zero never passes that test.
-    is_small |= fall <= here.rss * (tolerance / 100) ** 2
+    is_small |= fall <= rss * (tolerance / 100) ** 2
     return choose(is_flat & is_small, Stop.SMALL_STEP, stop)
 
 
@@ -178,7 +186,7 @@ def _try(
     there, predicted = point_at(p, reduced(p)), -2 * slope - bending
 
     fall = here.rss - there.rss
-    is_unseen = fall * fall + predicted * predicted < 1e3 * noise * here.rss
+    is_unseen = is_within_rounding(fall, predicted, noise, here.rss)
     if anywhere(is_unseen):
         # A fall too small to see in the sum of squares still shows in its slopes at both ends.
         fall = choose(is_unseen, -slope - dot(there.gradient, step), fall)
@@ -193,6 +201,11 @@ def _try(
     accepted = gain > 1e-4 if solver.rule.must_descend else is_finite
     is_near = predicted < here.rss / 100
     return there, Lesson(accepted, gain, damping, choose(length > 0, length, 1), bending, is_near)
+
+
+def is_within_rounding(fall: Any, predicted: Any, noise: Any, rss: Any) -> Any:
+    """Whether a fall in the sum of squares, and the one predicted, are too small to be seen."""
+    return fall * fall + predicted * predicted < 1e3 * noise * rss
 
 
 def _project(point: Point, reduced: Reducer, solver: Solver) -> Point:

@@ -1,6 +1,6 @@
 """Columns that are already in memory: mappings, data frames and structured arrays."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from datetime import date, time, timedelta
 from decimal import Decimal
@@ -28,11 +28,18 @@ def table_in_memory(data: Any, notation: Notation) -> Table:
     names, repeated = distinct_names(headers)
     rows = next((n for n in map(_length, columns) if n is not None), 1 if columns else 0)
     named, lines = list(zip(names, columns, strict=True)), range(1, rows + 1)
-    fields, index = fields_of(named, lines, "row", notation), common_index(named)
+    fields, index = _fields_of(named, lines, "row", notation), _common_index(named)
     return Table(fields, lines, repeated=repeated, origins=notation.origins, index=index)
 
 
-def common_index(columns: Iterable[tuple[Any, Any]], index: Any = None) -> Any:
+def with_columns(table: Table, columns: Mapping[Any, Any]) -> Table:
+    """The table with more columns (sequences, arrays or Columns), or with some replaced."""
+    _common_index(columns.items(), table.index)
+    added = _fields_of(columns.items(), table.lines, table.row_word, Notation())
+    return replace(table, fields={**table.fields, **added})
+
+
+def _common_index(columns: Iterable[tuple[Any, Any]], index: Any = None) -> Any:
     """Rows pair by position, so pandas columns may not hold the same labels in different orders."""
     for name, data in columns:
         own: Any = getattr(data, "index", None)
@@ -48,7 +55,7 @@ def common_index(columns: Iterable[tuple[Any, Any]], index: Any = None) -> Any:
     return index
 
 
-def fields_of(
+def _fields_of(
     columns: Iterable[tuple[Any, Any]],
     lines: range | np.ndarray,
     row_word: str,

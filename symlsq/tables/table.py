@@ -10,7 +10,6 @@ import numpy as np
 from symlsq.tables.column import ALL, Column, Rows, Where
 from symlsq.tables.headers import title_and_unit
 from symlsq.tables.heading import Heading
-from symlsq.tables.notation import Notation
 from symlsq.tables.numbers import quoted
 
 _NO_ROWS = np.empty(0, dtype=np.intp)
@@ -128,14 +127,6 @@ class Table:
         if gaps is None or not gaps.any():
             return self, _NO_ROWS
         return self.take(~gaps), np.flatnonzero(gaps)
-
-    def with_columns(self, columns: Mapping[Any, Any]) -> "Table":
-        """The table with more columns (sequences, arrays or Columns), or with some replaced."""
-        from symlsq.tables.memory import common_index, fields_of  # which imports this module
-
-        common_index(columns.items(), self.index)
-        added = fields_of(columns.items(), self.lines, self.row_word, Notation())
-        return replace(self, fields={**self.fields, **added})
 
 
 def lazy_field(

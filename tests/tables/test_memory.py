@@ -9,6 +9,7 @@ import pytest
 import sympy as sp
 
 from symlsq.errors import LimitError, OptionError, TableError
+from symlsq.tables.memory import with_columns
 from symlsq.tables.numbers import exact_number
 from symlsq.tables.reading import read_table
 
@@ -112,7 +113,7 @@ def test_refusals(data, message):
 
 def test_with_columns_and_single_values():
     table = read_table({"g": 9.8, "x (m)": [1, 2, 3]}).take([2, 0])
-    table = table.with_columns({"w": ["0.1", "0.2"], "u": table.column("x (m)")})
+    table = with_columns(table, {"w": ["0.1", "0.2"], "u": table.column("x (m)")})
     assert table.column("g").values.tolist() == [9.8, 9.8]
     assert (table.column("u").exact(), table.column("u").unit) == ([3, 1], "m")
     assert table.column("w").exact(slice(1, None)) == [Fraction(1, 5)]

@@ -26,6 +26,7 @@ from symlsq.errors import OptionError, TableError
 from symlsq.fitting.options import by_name, real_values
 from symlsq.fitting.result import Fit
 from symlsq.tables.column import Column
+from symlsq.tables.memory import with_columns
 from symlsq.tables.numbers import exact_number
 from symlsq.tables.table import Table
 
@@ -186,5 +187,5 @@ def _drawn_solid(
         sheet.required("x")
     everywhere = np.zeros(table.rows, int)
     everywhere[rows] = vertices
-    table = table.with_columns(polyhedron.scene_columns(everywhere))
+    table = with_columns(table, polyhedron.scene_columns(everywhere))
     return _Scene(table, polyhedron.VERTICES[vertices], seen, polyhedron.SCENE), np.array(vertices)

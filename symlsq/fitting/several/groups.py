@@ -15,6 +15,7 @@ from symlsq.symbolic.limits import MAX_PARAMETERS
 from symlsq.symbolic.model import Model
 from symlsq.symbolic.statements import Definition, Formula
 from symlsq.tables.heading import listed
+from symlsq.tables.memory import with_columns
 from symlsq.tables.numbers import quoted
 from symlsq.tables.table import Table
 
@@ -46,7 +47,7 @@ class Groups:
         cells = labels_of(table, self.column)
         for label in set(cells) - numbers.keys():
             raise TableError(f"There is no group {quoted(label)}, only {listed(self.labels)}.")
-        return table.with_columns({GROUP.name: np.array([numbers[cell] for cell in cells])})
+        return with_columns(table, {GROUP.name: np.array([numbers[cell] for cell in cells])})
 
     def rows(self, table: Table) -> list[Array]:
         """The indices of each group's rows, in a numbered table."""

@@ -1,6 +1,5 @@
 """Errors that are correlated from row to row. With their correlation L·Lᵀ, L⁻¹ makes them white."""
 
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -12,8 +11,9 @@ import numpy as np
 from symlsq.document.progress import progress
 from symlsq.errors import LimitError, OptionError
 from symlsq.fitting.problem import numbers_of
-from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array
-from symlsq.numeric.lapack import lapack_inverse
+from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array, quietly
+from symlsq.numeric.extended import EXTENDED
+from symlsq.numeric.points import all_of
 from symlsq.tables.column import ALL, Column
 from symlsq.tables.reading import read_table
 
@@ -39,13 +39,16 @@ class Covariance:
         columns = tuple(self.columns[k].take(rows) for k in rows) if self.columns else ()
         return Covariance(self.values[np.ix_(rows, rows)], columns, self.source)
 
+    def _exact(self, arithmetic: Arithmetic) -> Array:
+        if self.columns:
+            return np.column_stack([numbers_of(column, ALL, arithmetic) for column in self.columns])
+        return arithmetic.array(self.values)
+
     def correlation(self, arithmetic: Arithmetic) -> Array:
-        if self.columns and arithmetic is not DOUBLE:
-            C = np.column_stack([numbers_of(column, ALL, arithmetic) for column in self.columns])
-        else:
-            C = arithmetic.array(self.values)
+        if arithmetic is DOUBLE:
+            return self.values / (self.sigma * self.sigma[:, None])
         sigma = arithmetic.array(self.sigma)
-        return C / (sigma * sigma[:, None])
+        return self._exact(arithmetic) / (sigma * sigma[:, None])
 
     def factor(self, arithmetic: Arithmetic = DOUBLE) -> Array:
         """L, by Cholesky's method. Call this in the arithmetic's context."""
@@ -63,17 +66,15 @@ class Covariance:
             white[rows] = np.linalg.solve(L[rows, rows], rest) if size > 1 else rest / L[k, k]
         return white
 
-    def gram(self, system: Array, arithmetic: Arithmetic) -> Array:
-        """systemᵀ·C⁻¹·system for the correlation C of a few rows, in doubles or long doubles."""
-        Z = self._inverse.dot(system.astype(float)).astype(arithmetic.dtype)
-        if arithmetic is DOUBLE:
-            return system.T.dot(Z)
-        # The second term cancels the errors of Z = C⁻¹·system.
-        return system.T.dot(Z) + Z.T.dot(system - self.correlation(arithmetic).dot(Z))
+    def solve(self, system: Array) -> Array:
+        """C⁻¹·system for the correlation C, in doubles."""
+        return np.linalg.solve(self.correlation(DOUBLE), system)
 
-    @cached_property
-    def _inverse(self) -> Array:
-        return lapack_inverse(self.correlation(DOUBLE))
+    def gram(self, system: Array, solved: Array) -> Array:
+        """systemᵀ·C⁻¹·system in long doubles. Only the squares of the errors of `solved` enter."""
+        Z: Array = solved.astype(EXTENDED.dtype)
+        products, scaled = system.T.dot(Z), Z / self.sigma[:, None]
+        return products + products.T - scaled.T.dot(self._exact(EXTENDED).dot(scaled))
 
 
 def _cholesky(C: Array, arithmetic: Arithmetic) -> Array:
@@ -99,8 +100,7 @@ def read_covariance(matrix: Any, rows: int) -> Covariance:
     height, width = covariance.values.shape
     if not height == width == rows:
         raise OptionError(f"The covariance is {height} by {width}, but the table has {rows} rows.")
-    with DOUBLE.context():
-        _check(covariance)
+    _check(covariance)
     return covariance
 
 
@@ -115,17 +115,25 @@ def _from_cells(matrix: Any) -> Covariance:
     return Covariance(values.T, columns, table.source)
 
 
+@quietly
 def _check(covariance: Covariance) -> None:
     C = covariance.values
+    is_definite = C.dtype == float and _is_definite(covariance)
+    if is_definite and not np.count_nonzero(C != C.T):
+        return
     if C.dtype != float or not np.isfinite(C).all():
         raise OptionError("Every entry of the covariance must be a finite real number.")
-    if np.count_nonzero(C != C.T):
-        is_uneven = abs(C - C.T) > 1e-9 * np.outer(covariance.sigma, covariance.sigma)
-        for i, j in np.argwhere(is_uneven)[:1] + 1:
-            raise OptionError(f"The covariance is not symmetric: see row {i}, column {j}.")
-    with suppress(np.linalg.LinAlgError):
-        if covariance.factor().diagonal().min() > 1e-7:
-            return
-    raise OptionError(
-        "The covariance is not positive definite: some combination of rows would have no error."
-    )
+    is_uneven = abs(C - C.T) > 1e-9 * np.outer(covariance.sigma, covariance.sigma)
+    for i, j in np.argwhere(is_uneven)[:1] + 1:
+        raise OptionError(f"The covariance is not symmetric: see row {i}, column {j}.")
+    if not is_definite:
+        raise OptionError(
+            "The covariance is not positive definite: some combination of rows would have no error."
+        )
+
+
+def _is_definite(covariance: Covariance) -> bool:
+    try:
+        return all_of(covariance.factor().diagonal() > 1e-7)
+    except np.linalg.LinAlgError:
+        return False

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import sympy as sp
 
 from symlsq.symbolic.derivatives import Program, differentiate
+from symlsq.symbolic.flattening import differentiate_flat, flatten
 from symlsq.symbolic.linearity import is_linear
 from symlsq.symbolic.statements import Definition, Quantity, Root, Shortcut
 
@@ -44,21 +45,45 @@ def with_errors_in_x(residuals: Program, sigma: Program, sigma_x: Point) -> Prog
     elif not needs_projections(residuals, list(sigma_x)):
         ((x, error),) = sigma_x.items()
         definitions += _stationary_point(residuals, sigma.outputs, x, error)
-        true_x = definitions[-1].symbol
-        if len(residuals.outputs) > 1:
-            outputs = tangent_at({x: true_x}).residuals
-        else:
-            # The cost has no slope by x̂, so its first derivatives are those with x̂ held still.
-            held, outputs = sp.Dummy(), [sp.Dummy()]
-            definitions.append(Shortcut(held, true_x, sp.S.Zero, sp.S.Zero))
-            (r,), _, _, (R,), L = tangent_at({x: held})
-            definitions.append(Shortcut(outputs[0], r, 1 / L[0, 0], R))
+        return at_true_x(
+            residuals, Program(tuple(definitions), sigma.outputs), sigma_x, definitions[-1].symbol
+        )
     else:
         tangents = [tangent_at(point)]
         while len(tangents) < PROJECTIONS:
             tangents.append(tangent_at(tangents[-1].foot))
         outputs = _if_settled(*tangents[-2:])
     return Program(tuple(definitions), tuple(outputs)).pruned()
+
+
+def at_true_x(residuals: Program, sigma: Program, sigma_x: Point, true_x: sp.Symbol) -> Program:
+    """The residuals where one variable is uncertain, and `true_x` is the best place for it."""
+    definitions, (x,) = list(sigma.definitions), sigma_x
+    if len(residuals.outputs) > 1:
+        outputs = _tangent(residuals, sigma.outputs, sigma_x, {x: true_x}, definitions).residuals
+    else:
+        # The cost has no slope by x̂, so its first derivatives are those with x̂ held still.
+        held, outputs = sp.Dummy(), [sp.Dummy()]
+        definitions.append(Shortcut(held, true_x, sp.S.Zero, sp.S.Zero))
+        (r,), _, _, (R,), L = _tangent(residuals, sigma.outputs, sigma_x, {x: held}, definitions)
+        definitions.append(Shortcut(outputs[0], r, 1 / L[0, 0], R))
+    return Program(tuple(definitions), tuple(outputs)).pruned()
+
+
+def newton_step(residuals: Program, sigma: Program, sigma_x: Point, true_x: sp.Symbol) -> Program:
+    """A better x̂ than `true_x`, for one equation and one uncertain variable."""
+    ((x, error),), (own,) = sigma_x.items(), sigma.outputs
+    flat = flatten(residuals)
+    slopes = flatten(differentiate_flat(flat, [x]))
+    bends = differentiate_flat(slopes, [x])
+    moved = _moved(
+        Program(bends.definitions, flat.outputs + slopes.outputs + bends.outputs), {x: true_x}
+    )
+    R, G, H, shift, bending = names = sp.symbols("R G H shift bending", cls=sp.Dummy)
+    values = (*moved.outputs, true_x - x, G**2 + R * H)
+    step = (error**2 * R * G + own**2 * shift) / (error**2 * bending + own**2)
+    definitions = (*sigma.definitions, *moved.definitions, *map(Definition, names, values))
+    return Program(definitions, (true_x - step,)).pruned()
 
 
 def needs_projections(residuals: Program, uncertain: Sequence[sp.Symbol]) -> bool:

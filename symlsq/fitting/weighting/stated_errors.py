@@ -1,23 +1,23 @@
 """The user's errors, in all the forms that they come in, as expressions in the columns."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import sympy as sp
 
 from symlsq.errors import OptionError
 from symlsq.fitting.options import ProblemOptions, real_values
+from symlsq.fitting.weighting.correlated import Covariance, read_covariance
 from symlsq.fitting.weighting.weights import Errors
 from symlsq.symbolic.model import Model
 from symlsq.symbolic.parser import parse_expression
 from symlsq.symbolic.quantities import plain_expression
 from symlsq.symbolic.responses import response_names
 from symlsq.tables.heading import listed
+from symlsq.tables.memory import with_columns
 from symlsq.tables.table import Table
-
-if TYPE_CHECKING:
-    from symlsq.fitting.weighting.correlated import Covariance
 
 _NO_ERRORS = Errors()
 # Stands for "the model's variable" until the table has shown which one that is.
@@ -26,7 +26,7 @@ _UNNAMED = ""
 
 def stated_errors(
     model: Model, table: Table | None, options: ProblemOptions
-) -> "tuple[Errors, Table | None, Covariance | None]":
+) -> tuple[Errors, Table | None, Covariance | None]:
     """The errors, and the table with a column added for each one that came as an array."""
     sigma, matrix = options.get("sigma"), options.get("covariance")
     sigma_x, counts, loss = options.get("sigma_x"), options.get("counts"), options.get("loss")
@@ -55,9 +55,7 @@ def stated_errors(
     return errors, table, covariance
 
 
-def _covariance(matrix: Any, table: Table | None, others: Mapping[str, Any]) -> "Covariance":
-    from symlsq.fitting.weighting.correlated import read_covariance
-
+def _covariance(matrix: Any, table: Table | None, others: Mapping[str, Any]) -> Covariance:
     if given := [name for name, value in others.items() if value is not None]:
         raise OptionError(f"A covariance matrix cannot be combined with {given[0]}.")
     if table is None:
@@ -115,14 +113,25 @@ def column_expression(value: Any, label: str, table: Table | None) -> tuple[sp.E
     """A header, formula text, a SymPy expression, a number or an array, as an expression."""
     if isinstance(value, str):
         is_header = table is not None and value in table.fields
-        return sp.Symbol(value) if is_header else parse_expression(value), table
+        return _symbol(value) if is_header else _parsed(value), table
     if isinstance(value, sp.Expr):
         return plain_expression(value), table
+    if isinstance(value, float | int):
+        return _remembered_number(value, label), table
     if np.ndim(value) == 0:
-        return sp.Rational(real_values({label: value}, (), "value")[label]), table
+        return _number(value, label), table
     if table is None:
         raise OptionError(f"Without a table, {label} must be a number.")
-    return sp.Symbol(label), table.with_columns({label: value})
+    return _symbol(label), with_columns(table, {label: value})
+
+
+def _number(value: Any, label: str) -> sp.Expr:
+    return sp.Rational(real_values({label: value}, (), "value")[label])
+
+
+# SymPy takes longer to make one of these than a small fit takes to step.
+_remembered_number = lru_cache(maxsize=256, typed=True)(_number)
+_symbol, _parsed = lru_cache(maxsize=256)(sp.Symbol), lru_cache(maxsize=256)(parse_expression)
 
 
 def is_array(expression: sp.Expr) -> bool:
