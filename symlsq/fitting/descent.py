@@ -22,9 +22,10 @@ _GRAM_INFLATION = 1e6
 
 
 def descend(problem: Problem, start: Array, max_steps: int = 400) -> Solution:
-    if _is_modest(problem) and (
-        quick := iterate_quickly(problem, start, TOLERANCE, max_steps // 4)
-    ):
+    if not _is_modest(problem):
+        if plain := descend_plainly(problem, start):
+            return plain
+    elif quick := iterate_quickly(problem, start, TOLERANCE, max_steps // 4):
         return _checked(problem, quick)
     solver = solver_for(problem, METHODS["lapack"], TOLERANCE, max_steps)
     shortcut = _by_way_of_a_sample(problem, start, solver)

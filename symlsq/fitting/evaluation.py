@@ -102,7 +102,7 @@ def _block_reducer(
 ) -> Reducer:
     data, in_doubles = problem.inputs(arithmetic, rows), arithmetic.dtype is not object
     with arithmetic.context():
-        system_at = tape.on_data(data, (problem.count(rows),), arithmetic)
+        system_at = tape.matrix_on(data, (problem.count(rows),), arithmetic)
 
     def reduced(p: Array) -> Array:
         system = system_at(p)

@@ -8,7 +8,6 @@ from symlsq.fitting.solution import Solution, Verdict
 from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.numeric.iteration import Stop
 from symlsq.numeric.minimising import Outcome
-from symlsq.numeric.points import all_of
 
 VERDICTS = {
     Stop.SMALL_STEP: Verdict.SMALL_STEP,
@@ -42,12 +41,11 @@ def is_trustworthy(problem: Problem, solution: Solution) -> bool:
         return False
     if not problem.response and solution.rss <= 1e-28 * data_size(problem, solution):
         return False  # on data that are all zero, the model has shrunk to its rounding errors
-    error = local.widths * local.rounding_noise(solution.p, problem.response)
-    allowed = 1e-10 * abs(solution.p)
-    if not problem.is_small:
-        variance = 1 if problem.errors.is_absolute else solution.rss / problem.observations
-        allowed = np.maximum(allowed, 1e-4 * np.sqrt(variance) * local.widths)
-    return all_of(error <= allowed)
+    noise = local.rounding_noise(solution.p, problem.response)
+    if noise <= 1e-10 * local.least_signal(solution.p):
+        return True
+    variance = 1 if problem.errors.is_absolute else solution.rss / problem.observations
+    return not problem.is_small and bool(noise <= 1e-4 * np.sqrt(variance))
 
 
 def on_bounds_exactly(problem: Problem, p: Array) -> Array:

@@ -14,7 +14,6 @@ from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array
 from symlsq.numeric.extended import EXTENDED
 from symlsq.numeric.lapack import lapack_inverse
 from symlsq.numeric.methods import METHODS
-from symlsq.numeric.points import all_of
 from symlsq.tables.column import ALL
 
 # From this many columns on, the normal equations and a correction cost less than QR.
@@ -41,24 +40,23 @@ def _small(problem: Problem) -> Solution:
     solved = covariance.solve(doubles) if covariance else doubles
     rough = doubles.T.dot(solved)
     X = lapack_inverse(rough[:-1, :-1])
-    start = np.ones(len(rough))  # ends in 1, which is what the residuals' column is multiplied by
-    start[:-1] = -X.dot(rough[-1, :-1])
+    start = -X.dot(rough[-1, :-1])
 
-    system[:, -1] = system.dot(start)
+    system[:, -1] += system[:, :-1].dot(start)
     if covariance:
-        solved[:, -1] = solved.dot(start)
+        solved[:, -1] += solved[:, :-1].dot(start)
     sums = covariance.gram(system, solved) if covariance else system.T.dot(system)
     gram, gradient, X = sums[:-1, :-1], sums[-1, :-1], X.astype(np.longdouble)
     inverse = X + X.T - X.T.dot(gram).dot(X)  # a step of Newton's method (Schulz, 1933)
     change = inverse.dot(gradient)
-    p, fall = (start[:-1] - change).astype(float), gradient.dot(change)
+    p, fall = (start - change).astype(float), gradient.dot(change)
     rss = float(sums[-1, -1] - fall)
     local = Linearisation(rough[:-1, :-1], inverse.astype(float), np.zeros(len(p)), rss, rss)
 
     # The fall shows what rounding did to the doubles.
     noise = max(abs(float(fall)) ** 0.5, local.rounding_noise(p, problem.response))
     noise *= EXTENDED.epsilon / DOUBLE.epsilon
-    has_digits = all_of(local.widths * (noise / DOUBLE.epsilon) <= abs(p))
+    has_digits = noise <= DOUBLE.epsilon * local.least_signal(p)
     if has_digits and local.worst_inflation < 1e3 and noise * noise < 1e-28 * rss:
         return _solved(p, local, _NORMAL, _ROUNDED)
     return _precisely(problem, linearise_gram(rough))

@@ -48,7 +48,6 @@ class Linearisation:
     def worst_inflation(self) -> float:
         if not self.gram.dtype == self.inverse.dtype == float:
             return float(self.inflation.max())
-        # Every fit asks for this, and on a few numbers Python is the quicker.
         each = list(
             map(operator.mul, self.gram.diagonal().tolist(), self.inverse.diagonal().tolist())
         )
@@ -82,12 +81,24 @@ class Linearisation:
 
     def terms(self, p: Array) -> float:
         """The length of the terms that make up the model."""
-        return math.hypot(*map(operator.mul, self.norms.tolist(), p.tolist()))
+        return math.hypot(*map(operator.mul, _roots(self.gram), p.tolist()))
 
     def rounding_noise(self, p: Array, response: float) -> float:
         """Times `widths`, how far rounding in doubles may have moved the unknowns (Wedin, 1973)."""
         size = math.hypot(self.terms(p), math.sqrt(response))
         return DOUBLE.epsilon * (size + self.worst_inflation * math.sqrt(abs(self.rss)))
+
+    def least_signal(self, p: Array) -> float:
+        """The least of |p|/widths, over the unknowns that have a width."""
+        pairs = zip(p.tolist(), _roots(self.inverse), strict=True)
+        return min([abs(value) / width for value, width in pairs if width], default=math.inf)
+
+
+def _roots(square: Array) -> list[float]:
+    """Of the diagonal. Every fit asks for these, and on a few numbers Python is the quicker."""
+    if square.dtype != float:
+        return _root(square.diagonal()).tolist()
+    return [abs(entry) ** 0.5 for entry in square.diagonal().tolist()]
 
 
 def _root(squares: Array) -> Array:

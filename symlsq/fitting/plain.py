@@ -9,7 +9,7 @@ from symlsq.fitting.problem import Problem
 from symlsq.fitting.solution import Solution
 from symlsq.fitting.weighting.true_values import carrying_true_values
 from symlsq.numeric.arithmetic import DOUBLE, Array
-from symlsq.numeric.gauss_newton import Run, gauss_newton
+from symlsq.numeric.gauss_newton import Demands, Run, gauss_newton
 from symlsq.numeric.methods import BY_GRAM, METHODS
 from symlsq.numeric.minimising import Outcome
 
@@ -25,8 +25,9 @@ def plain_steps(problem: Problem, start: Array, tolerance: float) -> Run | None:
         return run
     if not problem.is_small:
         return None
-    system_at, is_linear = reducer(problem, BY_GRAM, DOUBLE), problem.objective.is_linear
-    return gauss_newton(system_at, start, tolerance, problem.response, bounds, is_linear=is_linear)
+    demands = Demands(reach=np.inf) if problem.objective.is_linear else Demands()
+    system_at = reducer(problem, BY_GRAM, DOUBLE)
+    return gauss_newton(system_at, start, tolerance, problem.response, bounds, demands)
 
 
 def plain_solution(problem: Problem, run: Run | None, tolerance: float) -> Solution | None:

@@ -66,9 +66,7 @@ class Tape:
 
     def run(self, inputs: Sequence[Any], arithmetic: Arithmetic) -> list[Any]:
         """The outputs that are not plainly zero."""
-        rest, prelude, body = self._in(arithmetic)
-        registers = _execute(body, _execute(prelude, [*inputs, *rest]))
-        return [registers[result] for result in self.results]
+        return [*map(self._registers(inputs, arithmetic).__getitem__, self.results)]
 
     def matrix(
         self, inputs: Sequence[Any], shape: tuple[int, ...], arithmetic: Arithmetic
@@ -77,39 +75,42 @@ class Tape:
 
         Each row of outputs becomes a block of as many rows as the data have.
         """
-        return self.on_data(inputs[self.unknowns :], shape, arithmetic)(inputs[: self.unknowns])
+        return self._stored(self._registers(inputs, arithmetic), shape, arithmetic)
 
-    def bound(
+    def run_on(
         self, data: Sequence[Any], arithmetic: Arithmetic
     ) -> Callable[[Iterable[Any]], list[Any]]:
         """`run` as a function of the unknowns. What needs only the data is done here, once."""
         body, known = self._after_prelude(data, arithmetic)
         return lambda p: [*map(_execute(body, [*p, *known]).__getitem__, self.results)]
 
-    def on_data(
+    def matrix_on(
         self, data: Sequence[Any], shape: tuple[int, ...], arithmetic: Arithmetic
     ) -> Callable[[Iterable[Any]], Array]:
-        """`matrix` as a function of the unknowns, likewise."""
+        """`matrix`, likewise."""
         body, known = self._after_prelude(data, arithmetic)
-        (blocks, columns), (*many, rows), slots = self.shape, shape, self._slots
-        # Stored by columns, which is how both the tape and LAPACK go through it.
-        by_slot, by_column = (*many, columns * blocks, rows), (*many, columns, blocks * rows)
+        return lambda p: self._stored(_execute(body, [*p, *known]), shape, arithmetic)
 
-        def matrix_at(p: Iterable[Any]) -> Array:
-            registers = _execute(body, [*p, *known])
-            stored: Array = np.empty(by_slot, arithmetic.dtype)
-            if len(slots) < blocks * columns:
-                stored.fill(arithmetic.number(0))
-            outputs = stored.swapaxes(0, 1) if many else stored
-            for slot, result in slots:
-                outputs[slot] = registers[result]
-            return (stored if blocks == 1 else stored.reshape(by_column)).mT
-
-        return matrix_at
+    def _registers(self, inputs: Sequence[Any], arithmetic: Arithmetic) -> list[Any]:
+        rest, prelude, body = self._in(arithmetic)
+        return _execute(body, _execute(prelude, [*inputs, *rest]))
 
     def _after_prelude(self, data: Sequence[Any], arithmetic: Arithmetic) -> tuple[Code, list[Any]]:
         rest, prelude, body = self._in(arithmetic)
         return body, _execute(prelude, [*[None] * self.unknowns, *data, *rest])[self.unknowns :]
+
+    def _stored(
+        self, registers: list[Any], shape: tuple[int, ...], arithmetic: Arithmetic
+    ) -> Array:
+        """By columns, which is how both the tape and LAPACK go through the matrix."""
+        (blocks, columns), many, rows = self.shape, shape[:-1], shape[-1]
+        stored: Array = np.empty((*many, columns * blocks, rows), arithmetic.dtype)
+        if len(self.results) < blocks * columns:
+            stored.fill(arithmetic.number(0))
+        outputs = stored.swapaxes(0, 1) if many else stored
+        for slot, result in self._slots:
+            outputs[slot] = registers[result]
+        return (stored if blocks == 1 else stored.reshape(*many, columns, blocks * rows)).mT
 
     @cached_property
     def _slots(self) -> list[tuple[int, int]]:

@@ -18,7 +18,7 @@ from symlsq.tables.column import ALL, Column
 from symlsq.tables.reading import read_table
 
 MAX_CORRELATED_ROWS = 5_000
-_BLOCK_ROWS = 64
+_BLOCK_ROWS, _STRIP = 32, 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,20 +40,18 @@ class Covariance:
         return Covariance(self.values[np.ix_(rows, rows)], columns, self.source)
 
     def _exact(self, arithmetic: Arithmetic) -> Array:
+        if arithmetic is DOUBLE:
+            return self.values
         if self.columns:
             return np.column_stack([numbers_of(column, ALL, arithmetic) for column in self.columns])
         return arithmetic.array(self.values)
 
-    def correlation(self, arithmetic: Arithmetic) -> Array:
-        if arithmetic is DOUBLE:
-            return self.values / (self.sigma * self.sigma[:, None])
-        sigma = arithmetic.array(self.sigma)
-        return self._exact(arithmetic) / (sigma * sigma[:, None])
-
     def factor(self, arithmetic: Arithmetic = DOUBLE) -> Array:
         """L, by Cholesky's method. Call this in the arithmetic's context."""
         if arithmetic not in self.factors:
-            self.factors[arithmetic] = _cholesky(self.correlation(arithmetic), arithmetic)
+            L = _cholesky(self._exact(arithmetic), arithmetic)
+            L /= arithmetic.array(self.sigma)[:, None]
+            self.factors[arithmetic] = L
         return self.factors[arithmetic]
 
     def whiten(self, matrix: Array, arithmetic: Arithmetic = DOUBLE) -> Array:
@@ -68,7 +66,7 @@ class Covariance:
 
     def solve(self, system: Array) -> Array:
         """C⁻¹·system for the correlation C, in doubles."""
-        return np.linalg.solve(self.correlation(DOUBLE), system)
+        return np.linalg.solve(self.values / (self.sigma * self.sigma[:, None]), system)
 
     def gram(self, system: Array, solved: Array) -> Array:
         """systemᵀ·C⁻¹·system in long doubles. Only the squares of the errors of `solved` enter."""
@@ -96,8 +94,9 @@ def read_covariance(matrix: Any, rows: int) -> Covariance:
     if rows > MAX_CORRELATED_ROWS:
         raise LimitError(f"The limit on a covariance matrix is {MAX_CORRELATED_ROWS:,} rows.")
     is_array = type(matrix) is np.ndarray and matrix.dtype == float and matrix.ndim == 2
-    covariance = Covariance(matrix.copy()) if is_array else _from_cells(matrix)
-    height, width = covariance.values.shape
+    # Transposed, it lies in memory as LAPACK wants it.
+    covariance = Covariance(matrix.copy().T) if is_array else _from_cells(matrix)
+    height, width = matrix.shape if is_array else covariance.values.shape
     if not height == width == rows:
         raise OptionError(f"The covariance is {height} by {width}, but the table has {rows} rows.")
     _check(covariance)
@@ -119,7 +118,7 @@ def _from_cells(matrix: Any) -> Covariance:
 def _check(covariance: Covariance) -> None:
     C = covariance.values
     is_definite = C.dtype == float and _is_definite(covariance)
-    if is_definite and not np.count_nonzero(C != C.T):
+    if is_definite and _is_symmetric(C):
         return
     if C.dtype != float or not np.isfinite(C).all():
         raise OptionError("Every entry of the covariance must be a finite real number.")
@@ -130,6 +129,14 @@ def _check(covariance: Covariance) -> None:
         raise OptionError(
             "The covariance is not positive definite: some combination of rows would have no error."
         )
+
+
+def _is_symmetric(C: Array) -> bool:
+    """A strip at a time, so that its mirror image stays in the cache."""
+    for k in range(0, len(C), _STRIP):
+        if np.count_nonzero(C[k : k + _STRIP, k:] != C[k:, k : k + _STRIP].T):
+            return False
+    return True
 
 
 def _is_definite(covariance: Covariance) -> bool:

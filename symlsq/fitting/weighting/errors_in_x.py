@@ -45,9 +45,8 @@ def with_errors_in_x(residuals: Program, sigma: Program, sigma_x: Point) -> Prog
     elif not needs_projections(residuals, list(sigma_x)):
         ((x, error),) = sigma_x.items()
         definitions += _stationary_point(residuals, sigma.outputs, x, error)
-        return at_true_x(
-            residuals, Program(tuple(definitions), sigma.outputs), sigma_x, definitions[-1].symbol
-        )
+        known, true = Program(tuple(definitions), sigma.outputs), {x: definitions[-1].symbol}
+        return at_true_values(residuals, known, sigma_x, true)
     else:
         tangents = [tangent_at(point)]
         while len(tangents) < PROJECTIONS:
@@ -56,34 +55,35 @@ def with_errors_in_x(residuals: Program, sigma: Program, sigma_x: Point) -> Prog
     return Program(tuple(definitions), tuple(outputs)).pruned()
 
 
-def at_true_x(residuals: Program, sigma: Program, sigma_x: Point, true_x: sp.Symbol) -> Program:
-    """The residuals where one variable is uncertain, and `true_x` is the best place for it."""
-    definitions, (x,) = list(sigma.definitions), sigma_x
+def at_true_values(residuals: Program, sigma: Program, sigma_x: Point, true: Point) -> Program:
+    """The residuals, where `true` holds the x̂ that make the cost least."""
+    definitions = list(sigma.definitions)
     if len(residuals.outputs) > 1:
-        outputs = _tangent(residuals, sigma.outputs, sigma_x, {x: true_x}, definitions).residuals
+        outputs = _tangent(residuals, sigma.outputs, sigma_x, true, definitions).residuals
     else:
         # The cost has no slope by x̂, so its first derivatives are those with x̂ held still.
-        held, outputs = sp.Dummy(), [sp.Dummy()]
-        definitions.append(Shortcut(held, true_x, sp.S.Zero, sp.S.Zero))
-        (r,), _, _, (R,), L = _tangent(residuals, sigma.outputs, sigma_x, {x: held}, definitions)
+        held, outputs = {x: sp.Dummy() for x in true}, [sp.Dummy()]
+        definitions += [Shortcut(held[x], true[x], sp.S.Zero, sp.S.Zero) for x in true]
+        (r,), _, _, (R,), L = _tangent(residuals, sigma.outputs, sigma_x, held, definitions)
         definitions.append(Shortcut(outputs[0], r, 1 / L[0, 0], R))
     return Program(tuple(definitions), tuple(outputs)).pruned()
 
 
-def newton_step(residuals: Program, sigma: Program, sigma_x: Point, true_x: sp.Symbol) -> Program:
-    """A better x̂ than `true_x`, for one equation and one uncertain variable."""
-    ((x, error),), (own,) = sigma_x.items(), sigma.outputs
-    flat = flatten(residuals)
+def better_true_values(residuals: Program, sigma: Program, sigma_x: Point, true: Point) -> Program:
+    """One step from `true` towards x̂, for one equation: Newton's, or else a projection."""
+    definitions = list(sigma.definitions)
+    if needs_projections(residuals, list(sigma_x)):
+        foot = _tangent(residuals, sigma.outputs, sigma_x, true, definitions).foot
+        return Program(tuple(definitions), tuple(foot.values())).pruned()
+    ((x, error),), (own,), flat = sigma_x.items(), sigma.outputs, flatten(residuals)
     slopes = flatten(differentiate_flat(flat, [x]))
     bends = differentiate_flat(slopes, [x])
-    moved = _moved(
-        Program(bends.definitions, flat.outputs + slopes.outputs + bends.outputs), {x: true_x}
-    )
+    moved = _moved(Program(bends.definitions, flat.outputs + slopes.outputs + bends.outputs), true)
     R, G, H, shift, bending = names = sp.symbols("R G H shift bending", cls=sp.Dummy)
-    values = (*moved.outputs, true_x - x, G**2 + R * H)
+    values = (*moved.outputs, true[x] - x, G**2 + R * H)
+    definitions += [*moved.definitions, *map(Definition, names, values)]
     step = (error**2 * R * G + own**2 * shift) / (error**2 * bending + own**2)
-    definitions = (*sigma.definitions, *moved.definitions, *map(Definition, names, values))
-    return Program(definitions, (true_x - step,)).pruned()
+    return Program(tuple(definitions), (true[x] - step,)).pruned()
 
 
 def needs_projections(residuals: Program, uncertain: Sequence[sp.Symbol]) -> bool:

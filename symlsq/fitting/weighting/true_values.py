@@ -1,29 +1,32 @@
 """Errors in x, the quick way: the true values x̂ are carried from each step to the next.
 
 The objective finds every x̂ afresh whenever it is evaluated. Here each step of the parameters is
-followed by one step of Newton's method for x̂, so the two converge together, as they do in ODRPACK
+followed by one step for x̂, so the two converge together, as they do in ODRPACK
 (Boggs, Byrd and Schnabel, 1987).
 """
 
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import and_
 from typing import NamedTuple
 
+import numpy as np
 import sympy as sp
 
 from symlsq.fitting.compiler import compile_program
+from symlsq.fitting.evaluation import evaluate
 from symlsq.fitting.objective import Objective, beside_derivatives
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.tape import Tape
-from symlsq.fitting.weighting.errors_in_x import at_true_x, needs_projections, newton_step
+from symlsq.fitting.weighting.errors_in_x import at_true_values, better_true_values
 from symlsq.fitting.weighting.weights import (
     Errors,
     in_terms_of,
+    own_errors,
     repeated,
-    side_errors,
     uncertain_variables,
 )
 from symlsq.numeric.arithmetic import DOUBLE, Array
-from symlsq.numeric.gauss_newton import Run, gauss_newton
+from symlsq.numeric.gauss_newton import Demands, Run, gauss_newton
 from symlsq.numeric.iteration import NOT_YET
 from symlsq.numeric.points import all_of
 from symlsq.symbolic.derivatives import Program
@@ -33,62 +36,80 @@ from symlsq.symbolic.model import Model
 
 # J is held whole. A longer table is better served by blocks and a sample.
 _MOST_CELLS = 2_000_000
+# The sums lag a little behind the parameters, and even slow steps cost less than the objective's.
+_DEMANDS = Demands(shrinking=1 / 4, rise=0.01)
 
 
 class _Tapes(NamedTuple):
-    """Each takes x̂, and then what the objective's tapes take."""
+    """Each takes the true values, and then what the objective's tapes take."""
 
-    step: Tape  # a better x̂
+    better: Tape  # better true values
     system: Tape  # [J | r]
-    place: int  # of the measured x among the columns
+    places: tuple[int, ...]  # of the measured values among the columns
 
 
 def carrying_true_values(
     problem: Problem, start: Array, tolerance: float, bounds: tuple[Array, Array] | None
 ) -> Run | None:
-    """Plain Gauss-Newton, if the model suits. It stops only where the objective has the same x̂."""
+    """Plain Gauss-Newton, if the model suits. It stops only where the objective agrees with it."""
     tapes = _tapes(problem.model, problem.errors, problem.objective)
     if not tapes or problem.rows * len(start) > _MOST_CELLS:
         return None
-    data, x = problem.inputs(DOUBLE), problem.columns[tapes.place].values
-    improved, system = tapes.step.bound(data, DOUBLE), tapes.system.on_data(data, x.shape, DOUBLE)
-    carried = [x]
+    data, measured = problem.inputs(DOUBLE), [problem.columns[k].values for k in tapes.places]
+    better, system = (
+        tapes.better.run_on(data, DOUBLE),
+        tapes.system.matrix_on(data, (problem.rows,), DOUBLE),
+    )
+    true = earlier = measured
+    unknowns: list[float] = []
 
     def system_at(p: Array) -> Array:
-        carried[1:] = p
-        carried[:1] = improved(carried)
-        return system(carried)
+        nonlocal true, earlier, unknowns
+        earlier, unknowns = true, [*p]
+        true = better(earlier + unknowns)
+        return system(true + unknowns)
 
-    # Even slow steps cost less than the objective's own.
-    run = gauss_newton(system_at, start, tolerance, problem.response, bounds, slowest=0.5)
+    run = gauss_newton(system_at, start, tolerance, problem.response, bounds, _DEMANDS)
     if not run.stop:
         return run
-    # The objective sets out from the measured x, and its first step must lead close to our x̂.
-    true_x, (first,) = carried[0], improved([x, *carried[1:]])
-    is_same = abs(first - true_x) <= abs(x - true_x) / 4 + abs(x) * 1e-14
-    return run if all_of(is_same) else run._replace(stop=NOT_YET)
+    is_clear = reduce(and_, map(_is_clear, measured, better(measured + unknowns), earlier, true))
+    if all_of(is_clear) or _objective_agrees(problem, run, np.flatnonzero(~is_clear)):
+        return run
+    return run._replace(stop=NOT_YET)
+
+
+def _is_clear(measured: Array, first: Array, earlier: Array, true: Array) -> Array:
+    """Whether a true value has settled, where the objective's `first` step would lead as well."""
+    miss = abs(first - true) + abs(earlier - true) * 1e3
+    return miss * 4 <= abs(measured - true)
+
+
+def _objective_agrees(problem: Problem, run: Run, rows: Array) -> bool:
+    tape, p = problem.objective.residual_tape, run.history[-1].parameters
+    gaps = evaluate(problem, tape, p, DOUBLE, rows)[:, 0] - run.system[rows, -1]
+    return bool(gaps.dot(gaps) <= 1e-21 * run.history[-1].rss)
 
 
 @lru_cache(maxsize=256)
 def _tapes(model: Model, errors: Errors, objective: Objective) -> _Tapes | None:
     residuals, sigma_x = model.residuals.pruned(), uncertain_variables(model, errors)
-    is_simple = len(residuals.outputs) == len(sigma_x) == 1 and errors.sigma and not errors.loss
-    if not is_simple or is_linear(residuals, sigma_x) or needs_projections(residuals, [*sigma_x]):
+    if errors.loss or len(residuals.outputs) > 1 or is_linear(residuals, sigma_x):
         return None
-    sigma, true_x = side_errors(model, errors.sigma), sp.Dummy("true_x")
-    weighted = at_true_x(residuals, sigma, sigma_x, true_x)
+    sigma, true = own_errors(model, errors), {x: sp.Dummy() for x in sigma_x}
+    weighted = at_true_values(residuals, sigma, sigma_x, true)
     if errors.counts is not None:
         weighted = repeated(weighted, in_terms_of(model, errors.counts))
-    unknowns = (true_x, *objective.unknowns)
+    unknowns = (*true.values(), *objective.unknowns)
 
     def compiled(program: Program, width: int) -> Tape:
         scalars = (*unknowns, *objective.fixed)
         return compile_program(
-            program, scalars, objective.columns, width, len(unknowns), by_row=[true_x]
+            program, scalars, objective.columns, width, len(unknowns), by_row=true.values()
         )
 
+    n = len(objective.unknowns)
     return _Tapes(
-        compiled(newton_step(residuals, sigma, sigma_x, true_x), 1),
-        compiled(beside_derivatives(flatten(weighted), objective.unknowns), len(unknowns)),
-        objective.columns.index(*sigma_x),
+        compiled(better_true_values(residuals, sigma, sigma_x, true), 1),
+        compiled(beside_derivatives(flatten(weighted), objective.unknowns), n + 1),
+        tuple(map(objective.columns.index, sigma_x)),
     )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import sympy as sp
 
+from symlsq.fitting.weighting.errors_in_x import with_errors_in_x
 from symlsq.symbolic.derivatives import Program
 from symlsq.symbolic.model import Model
 from symlsq.symbolic.responses import error_slope, sides
@@ -68,9 +69,10 @@ def side_errors(model: Model, sigma: tuple[sp.Expr, ...]) -> Program:
 
 def weighted(model: Model, errors: Errors) -> tuple[Program, Program]:
     """The residuals and the measured sides, each over its standard error."""
-    sigma = side_errors(model, errors.sigma)
     if errors.sigma_x:
-        return _with_errors_in_x(model, errors, sigma), Program((), ())
+        stated = own_errors(model, errors), uncertain_variables(model, errors)
+        return with_errors_in_x(model.residuals, *stated), Program((), ())
+    sigma = side_errors(model, errors.sigma)
     residuals, responses = [], []
     for equation, error in zip(model.equations, sigma.outputs, strict=True):
         measured, residual = sides(model, equation)[0], equation.residual
@@ -86,12 +88,10 @@ def uncertain_variables(model: Model, errors: Errors) -> dict[sp.Symbol, sp.Expr
     return {own[name]: in_terms_of(model, error) for name, error in errors.sigma_x}
 
 
-def _with_errors_in_x(model: Model, errors: Errors, sigma: Program) -> Program:
-    from symlsq.fitting.weighting.errors_in_x import with_errors_in_x
-
-    if not errors.sigma:  # the true values satisfy the equations exactly
-        sigma = Program(sigma.definitions, (sp.S.Zero,) * len(sigma.outputs))
-    return with_errors_in_x(model.residuals, sigma, uncertain_variables(model, errors))
+def own_errors(model: Model, errors: Errors) -> Program:
+    """Of each equation, beside errors in x. With none, the true values satisfy it exactly."""
+    sigma = side_errors(model, errors.sigma)
+    return sigma if errors.sigma else Program(sigma.definitions, (sp.S.Zero,) * len(sigma.outputs))
 
 
 def repeated(program: Program, counts: sp.Expr) -> Program:
