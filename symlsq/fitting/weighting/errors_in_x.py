@@ -79,10 +79,12 @@ def better_true_values(residuals: Program, sigma: Program, sigma_x: Point, true:
     slopes = flatten(differentiate_flat(flat, [x]))
     bends = differentiate_flat(slopes, [x])
     moved = _moved(Program(bends.definitions, flat.outputs + slopes.outputs + bends.outputs), true)
-    R, G, H, shift, bending = names = sp.symbols("R G H shift bending", cls=sp.Dummy)
-    values = (*moved.outputs, true[x] - x, G**2 + R * H)
+    R, G, H, shift, S = names = sp.symbols("R G H shift S", cls=sp.Dummy)
+    values = (*moved.outputs, true[x] - x, error**2 * G**2 + own**2)
     definitions += [*moved.definitions, *map(Definition, names, values)]
-    step = (error**2 * R * G + own**2 * shift) / (error**2 * bending + own**2)
+    # Without a floor under the curvature, a maximum of the cost would attract x̂ as well.
+    curvature = sp.Max(S + error**2 * R * H, S / 2, evaluate=False)
+    step = (error**2 * R * G + own**2 * shift) / curvature
     return Program(tuple(definitions), (true[x] - step,)).pruned()
 
 

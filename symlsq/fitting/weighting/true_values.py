@@ -38,6 +38,8 @@ from symlsq.symbolic.model import Model
 _MOST_CELLS = 2_000_000
 # The sums lag a little behind the parameters, and even slow steps cost less than the objective's.
 _DEMANDS = Demands(shrinking=1 / 4, rise=0.01)
+# Derivatives that jump are made of these. A step across a corner shows nothing about the next.
+_CORNERS = {"where", "sign", "floor"}
 
 
 class _Tapes(NamedTuple):
@@ -73,6 +75,8 @@ def carrying_true_values(
     if not run.stop:
         return run
     is_clear = reduce(and_, map(_is_clear, measured, better(measured + unknowns), earlier, true))
+    if not tapes.better.operations.isdisjoint(_CORNERS):
+        is_clear = np.zeros(problem.rows, bool)
     if all_of(is_clear) or _objective_agrees(problem, run, np.flatnonzero(~is_clear)):
         return run
     return run._replace(stop=NOT_YET)
