@@ -11,7 +11,7 @@ from symlsq.errors import FormulaError
 from symlsq.fitting.tape import Instruction, Tape
 from symlsq.numeric.arithmetic import DOUBLE
 from symlsq.symbolic.derivatives import Program, differentiate
-from symlsq.symbolic.statements import Root
+from symlsq.symbolic.statements import Minimum, Root
 
 _RENAMED = {
     "Abs": "abs",
@@ -113,8 +113,14 @@ class _Graph:
         slope = differentiate(Program((), (g,)), [u]).outputs[0]
         if slope == 0:
             raise FormulaError(f"The equation for {u} does not involve {u}.")
-        known = list(sp.ordered(g.free_symbols - {u}))
-        equation = compile_program(Program((), (g, slope)), [], [u, *known])
+        outputs = (
+            g,
+            slope,
+            *((quantity.cost, quantity.stride) if isinstance(quantity, Minimum) else ()),
+        )
+        known = list(sp.ordered(sp.Tuple(*outputs).free_symbols - {u}))
+        by_row = {u, *(symbol for symbol in known if self.is_column[self.value(symbol)])}
+        equation = compile_program(Program((), outputs), [u, *known], [], by_row=by_row)
         return self.apply(equation, *map(self.value, (quantity.guess, *known)))
 
     def _lower(self, node: sp.Basic) -> int:

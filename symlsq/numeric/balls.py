@@ -139,10 +139,10 @@ def _enclose_root(equation: Equation, guess: Any, arithmetic: Arithmetic) -> Arr
 
     divide = arithmetic.operations["divide"]
     u = midpoints(find_root(on_midpoints, midpoints(guess), arithmetic))
-    g, slope = equation(u)
+    g, slope = equation(u)[:2]
     least = (abs(u) + arithmetic.epsilon) * arithmetic.epsilon * 16
     U = np.frompyfunc(_around, 3, 1)(u, divide(g, slope) + arb(0), least)
-    values, slopes = equation(U)
+    values, slopes = equation(U)[:2]
     return np.frompyfunc(_if_inside, 3, 1)(u - divide(g, slopes), U, values)
 
 

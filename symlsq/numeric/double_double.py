@@ -40,7 +40,7 @@ def _exp(z: Any) -> Any:
 def _root(equation: Equation, guess: Pair, _: Arithmetic) -> Pair:
     """A step of Newton's method doubles the digits of the root in doubles."""
     rough = find_root(lambda u: [each.high for each in equation(Pair(u))], guess.high, DOUBLE)
-    g, slope = equation(Pair(rough))
+    g, slope = equation(Pair(rough))[:2]
     return Pair(rough) - _or_zero(g, g / slope)
 
 

@@ -34,6 +34,17 @@ class Root:
 
 
 @dataclass(frozen=True)
+class Minimum(Root):
+    """The root that a walk down `cost` reaches from `guess`, in steps of about `stride`.
+
+    `expression` is a positive multiple of the cost's slope, and so is zero at a maximum too.
+    """
+
+    cost: sp.Expr
+    stride: sp.Expr
+
+
+@dataclass(frozen=True)
 class Equation:
     """`left = right` on every row. With no left side, `right` is a bare residual."""
 

@@ -14,7 +14,7 @@ import sympy as sp
 from symlsq.symbolic.derivatives import Program, differentiate
 from symlsq.symbolic.flattening import differentiate_flat, flatten
 from symlsq.symbolic.linearity import is_linear
-from symlsq.symbolic.statements import Definition, Quantity, Root, Shortcut
+from symlsq.symbolic.statements import Definition, Minimum, Quantity, Root, Shortcut
 
 # Where no single equation gives x̂, it is approached by this many projections onto the tangent.
 PROJECTIONS = 12
@@ -44,7 +44,7 @@ def with_errors_in_x(residuals: Program, sigma: Program, sigma_x: Point) -> Prog
         outputs = tangent_at(point).residuals
     elif not needs_projections(residuals, list(sigma_x)):
         ((x, error),) = sigma_x.items()
-        definitions += _stationary_point(residuals, sigma.outputs, x, error)
+        definitions.append(_nearest_point(residuals, sigma.outputs, x, error))
         known, true = Program(tuple(definitions), sigma.outputs), {x: definitions[-1].symbol}
         return at_true_values(residuals, known, sigma_x, true)
     else:
@@ -139,29 +139,22 @@ def _moved(program: Program, point: Point) -> Program:
     return Program(tuple(definitions), tuple(each.xreplace(names) for each in program.outputs))
 
 
-def _stationary_point(
+def _nearest_point(
     residuals: Program, sigma: Sequence[sp.Expr], x: sp.Symbol, error: sp.Expr
-) -> list[Quantity]:
-    """Definitions that end with the x̂ at which a row's cost has no slope."""
-    slopes = differentiate(residuals, [x])
-    R, G, true_x = residuals.inlined(), slopes.inlined(), sp.Dummy("true_x")
-    at_true_x = [(r * g).xreplace({x: true_x}) for r, g in zip(R, G, strict=True)]
-    if len(R) > 1:
-        pull = sum(each / own**2 for each, own in zip(at_true_x, sigma, strict=True))
-        return [Root(true_x, error**2 * pull + true_x - x, x)]
-    H = differentiate(slopes, [x]).inlined()
-    r, g, h = (Definition(sp.Dummy(), each[0]) for each in (R, G, H))
-    guess = x + _off_the_ridge(r.symbol, g.symbol, h.symbol, sigma[0], error)
-    # Multiplied out, so that σ may be zero too.
-    return [r, g, h, Root(true_x, error**2 * at_true_x[0] + sigma[0] ** 2 * (true_x - x), guess)]
-
-
-def _off_the_ridge(R: sp.Expr, G: sp.Expr, H: sp.Expr, sigma: sp.Expr, error: sp.Expr) -> sp.Expr:
-    """Under a sharp peak, x is near a maximum of the cost: start on the nearer flank instead."""
-    root = sp.sqrt(G**2 - 2 * R * H, evaluate=False)
-    is_on_ridge = sp.Lt(error**2 * (G**2 + 2 * R * H) + sigma**2, 0, evaluate=False)
-    flank = sp.Piecewise((G - root, sp.Lt(G, 0, evaluate=False)), (G + root, True), evaluate=False)
-    return sp.Piecewise((-2 * R / flank, is_on_ridge), (sp.S.Zero, True), evaluate=False)
+) -> Quantity:
+    """The x̂ at which a row's cost is least. It is multiplied out, so that an error may be zero."""
+    true_x = sp.Dummy("true_x")
+    if error == 0:
+        return Definition(true_x, x)
+    R, G = (
+        [each.xreplace({x: true_x}) for each in program.inlined()]
+        for program in (residuals, differentiate(residuals, [x]))
+    )
+    weights, own = ([1], sigma[0]) if len(R) == 1 else ([each**-2 for each in sigma], 1)
+    cost = error**2 * sum(w * r**2 for w, r in zip(weights, R, strict=True))
+    pull = error**2 * sum(w * r * g for w, r, g in zip(weights, R, G, strict=True))
+    shift = true_x - x
+    return Minimum(true_x, pull + own**2 * shift, x, cost + own**2 * shift**2, error)
 
 
 def _if_settled(earlier: Tangent, last: Tangent) -> list[sp.Expr]:

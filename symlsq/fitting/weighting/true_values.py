@@ -75,8 +75,8 @@ def carrying_true_values(
     if not run.stop:
         return run
     is_clear = reduce(and_, map(_is_clear, measured, better(measured + unknowns), earlier, true))
-    if not tapes.better.operations.isdisjoint(_CORNERS):
-        is_clear = np.zeros(problem.rows, bool)
+    # A row that lies far from the curve may have leapt over a nearer stretch of it.
+    is_clear &= abs(run.system[:, -1]) < (3 if tapes.better.operations.isdisjoint(_CORNERS) else 0)
     if all_of(is_clear) or _objective_agrees(problem, run, np.flatnonzero(~is_clear)):
         return run
     return run._replace(stop=NOT_YET)
