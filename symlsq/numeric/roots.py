@@ -20,12 +20,12 @@ def find_root(equation: Equation, guess: Any, arithmetic: Arithmetic) -> Array:
     """
     divide = arithmetic.operations["divide"]
     u, values = guess, equation(guess)
-    if len(values) > 2:
+    if is_minimum := len(values) > 2:
         u, values = _downhill(equation, guess, values, arithmetic)
     g, slope = values[:2]
     step = newton = np.atleast_1d(divide(g, slope))
     near = arithmetic.sqrt(arithmetic.epsilon)
-    least = abs(u) * arithmetic.epsilon
+    least = values[3] * near if is_minimum else abs(u) * arithmetic.epsilon
     for _ in range(MAX_STEPS):
         is_small = abs(newton) <= abs(u) * near + least
         if not np.count_nonzero(~is_small & (abs(step) > abs(u) * arithmetic.epsilon)):
@@ -45,9 +45,10 @@ def find_root(equation: Equation, guess: Any, arithmetic: Arithmetic) -> Array:
     polished = polished - divide(*equation(polished)[:2])
     if np.count_nonzero(is_small) == is_small.size:
         return np.where(g == 0, u, polished)
-    # No step is small beside a root at 0. There g must be straight, well past its rounding.
-    far_g = equation(u + 1000 * newton)[0]
-    is_small = is_small | (abs(far_g - 1000 * g) < 10 * abs(g))
+    if not is_minimum:
+        # No step is small beside a root at 0. There g must be straight, well past its rounding.
+        far_g = equation(u + 1000 * newton)[0]
+        is_small = is_small | (abs(far_g - 1000 * g) < 10 * abs(g))
     undefined = divide(arithmetic.number(0), arithmetic.number(0))
     return np.where(g == 0, u, np.where(is_small, polished, undefined))
 

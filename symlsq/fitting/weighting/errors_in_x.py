@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import sympy as sp
 
+from symlsq.fitting.weighting.corner_points import across_corners
 from symlsq.symbolic.derivatives import Program, differentiate
 from symlsq.symbolic.flattening import differentiate_flat, flatten
 from symlsq.symbolic.linearity import is_linear
@@ -43,16 +44,30 @@ def with_errors_in_x(residuals: Program, sigma: Program, sigma_x: Point) -> Prog
     if is_linear(residuals, sigma_x):
         outputs = tangent_at(point).residuals
     elif not needs_projections(residuals, list(sigma_x)):
-        ((x, error),) = sigma_x.items()
-        definitions.append(_nearest_point(residuals, sigma.outputs, x, error))
-        known, true = Program(tuple(definitions), sigma.outputs), {x: definitions[-1].symbol}
-        return at_true_values(residuals, known, sigma_x, true)
+        return _with_one_error(residuals, sigma, sigma_x)
     else:
         tangents = [tangent_at(point)]
         while len(tangents) < PROJECTIONS:
             tangents.append(tangent_at(tangents[-1].foot))
         outputs = _if_settled(*tangents[-2:])
     return Program(tuple(definitions), tuple(outputs)).pruned()
+
+
+def _with_one_error(residuals: Program, sigma: Program, sigma_x: Point) -> Program:
+    ((x, error),) = sigma_x.items()
+
+    def nearest(curve: Program, guess: sp.Expr) -> Program:
+        """The residuals, and then x̂."""
+        point = _nearest_point(curve, sigma.outputs, x, error, guess)
+        known = Program((*sigma.definitions, point), sigma.outputs)
+        found = at_true_values(curve, known, sigma_x, {x: point.symbol})
+        return Program(found.definitions, (*found.outputs, point.symbol))
+
+    if len(residuals.outputs) == 1 and 0 not in (error, *sigma.outputs):
+        if found := across_corners(residuals, sigma, x, error, nearest):
+            return found
+    found = nearest(residuals, x)
+    return Program(found.definitions, found.outputs[:-1])
 
 
 def at_true_values(residuals: Program, sigma: Program, sigma_x: Point, true: Point) -> Program:
@@ -140,7 +155,7 @@ def _moved(program: Program, point: Point) -> Program:
 
 
 def _nearest_point(
-    residuals: Program, sigma: Sequence[sp.Expr], x: sp.Symbol, error: sp.Expr
+    residuals: Program, sigma: Sequence[sp.Expr], x: sp.Symbol, error: sp.Expr, guess: sp.Expr
 ) -> Quantity:
     """The x̂ at which a row's cost is least. It is multiplied out, so that an error may be zero."""
     true_x = sp.Dummy("true_x")
@@ -154,7 +169,7 @@ def _nearest_point(
     cost = error**2 * sum(w * r**2 for w, r in zip(weights, R, strict=True))
     pull = error**2 * sum(w * r * g for w, r, g in zip(weights, R, G, strict=True))
     shift = true_x - x
-    return Minimum(true_x, pull + own**2 * shift, x, cost + own**2 * shift**2, error)
+    return Minimum(true_x, pull + own**2 * shift, guess, cost + own**2 * shift**2, error)
 
 
 def _if_settled(earlier: Tangent, last: Tangent) -> list[sp.Expr]:
