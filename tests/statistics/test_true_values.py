@@ -19,9 +19,9 @@ def scanned(curve, p, table):
     return (((curve(x + dx * SHIFTS, *p) - y) / dy) ** 2 + SHIFTS**2).min(axis=1).sum()
 
 
-def assert_least(formula, curve, truth, table):
+def assert_least(formula, curve, truth, table, errors=None):
     start = dict(zip("abc", 1.02 * np.array(truth), strict=True))
-    fit = symlsq.fit(formula, table, sigma="dy", sigma_x="dx", start=start)
+    fit = symlsq.fit(formula, table, start=start, **errors or {"sigma": "dy", "sigma_x": "dx"})
     p, errors = (np.array([each[name] for name in "abc"]) for each in (fit.parameters, fit.stderr))
     least = scanned(curve, p, table)
     assert fit.is_unique
@@ -40,6 +40,7 @@ CORNERED = {
     "y = max(0, a*(x - b)) + c": (lambda x, a, b, c: np.maximum(0, a * (x - b)) + c, [2, 2.4, 0.5]),
     "y = a*abs(x - b) + c": (lambda x, a, b, c: a * abs(x - b) + c, [1.3, 2.4, 0.5]),
     "y = where(x > b, a, c)": (lambda x, a, b, c: np.where(x > b, a, c), [1, 2.5, 3]),
+    "y = x/9 + where(x > b, a, c)": (lambda x, a, b, c: x / 9 + np.where(x > b, a, c), [1, 2.5, 3]),
     "y = c + where(x < b, a*sqrt(b - x), 0)": (
         lambda x, a, b, c: c + a * np.sqrt(np.maximum(b - x, 0)),
         [2, 3.5, 0.5],
@@ -56,6 +57,12 @@ CORNERED = {
 def test_large_errors_near_a_bend(formula, seed):
     curve, truth = CURVED[formula]
     assert_least(formula, curve, truth, simulated(curve, truth, 120, 0.2, 0.05, seed))
+
+
+def test_the_response_may_have_its_error_beside_the_variables():
+    curve, truth = CURVED[formula := "y = a*sin(b*x + c)"]
+    table = simulated(curve, truth, 120, 0.2, 0.05, seed=1)
+    assert_least(formula, curve, truth, table, {"sigma_x": {"x": "dx", "y": "dy"}})
 
 
 @pytest.mark.parametrize("formula", CORNERED)

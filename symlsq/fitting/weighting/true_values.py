@@ -17,7 +17,12 @@ from symlsq.fitting.evaluation import evaluate
 from symlsq.fitting.objective import Objective, beside_derivatives
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.tape import Tape
-from symlsq.fitting.weighting.errors_in_x import at_true_values, better_true_values
+from symlsq.fitting.weighting.errors_in_x import (
+    at_true_values,
+    needs_projections,
+    without_additive_errors,
+)
+from symlsq.fitting.weighting.tangents import Point, moved_to, tangent_to
 from symlsq.fitting.weighting.weights import (
     Errors,
     in_terms_of,
@@ -30,9 +35,10 @@ from symlsq.numeric.gauss_newton import Demands, Run, gauss_newton
 from symlsq.numeric.iteration import NOT_YET
 from symlsq.numeric.points import all_of
 from symlsq.symbolic.derivatives import Program
-from symlsq.symbolic.flattening import flatten
+from symlsq.symbolic.flattening import differentiate_flat, flatten
 from symlsq.symbolic.linearity import is_linear
 from symlsq.symbolic.model import Model
+from symlsq.symbolic.statements import Definition
 
 # J is held whole. A longer table is better served by blocks and a sample.
 _MOST_CELLS = 2_000_000
@@ -58,10 +64,8 @@ def carrying_true_values(
     if not tapes or problem.rows * len(start) > _MOST_CELLS:
         return None
     data, measured = problem.inputs(DOUBLE), [problem.columns[k].values for k in tapes.places]
-    better, system = (
-        tapes.better.run_on(data, DOUBLE),
-        tapes.system.matrix_on(data, (problem.rows,), DOUBLE),
-    )
+    better = tapes.better.run_on(data, DOUBLE)
+    system = tapes.system.matrix_on(data, (problem.rows,), DOUBLE)
     true = earlier = measured
     unknowns: list[float] = []
 
@@ -96,10 +100,11 @@ def _objective_agrees(problem: Problem, run: Run, rows: Array) -> bool:
 
 @lru_cache(maxsize=256)
 def _tapes(model: Model, errors: Errors, objective: Objective) -> _Tapes | None:
-    residuals, sigma_x = model.residuals.pruned(), uncertain_variables(model, errors)
-    if errors.loss or len(residuals.outputs) > 1 or is_linear(residuals, sigma_x):
+    residuals, uncertain = model.residuals.pruned(), uncertain_variables(model, errors)
+    if errors.loss or len(residuals.outputs) > 1 or is_linear(residuals, uncertain):
         return None
-    sigma, true = own_errors(model, errors), {x: sp.Dummy() for x in sigma_x}
+    sigma, sigma_x = without_additive_errors(residuals, own_errors(model, errors), uncertain)
+    true = {x: sp.Dummy() for x in sigma_x}
     weighted = at_true_values(residuals, sigma, sigma_x, true)
     if errors.counts is not None:
         weighted = repeated(weighted, in_terms_of(model, errors.counts))
@@ -113,7 +118,27 @@ def _tapes(model: Model, errors: Errors, objective: Objective) -> _Tapes | None:
 
     n = len(objective.unknowns)
     return _Tapes(
-        compiled(better_true_values(residuals, sigma, sigma_x, true), 1),
+        compiled(_better_true_values(residuals, sigma, sigma_x, true), 1),
         compiled(beside_derivatives(flatten(weighted), objective.unknowns), n + 1),
         tuple(map(objective.columns.index, sigma_x)),
     )
+
+
+def _better_true_values(residuals: Program, sigma: Program, sigma_x: Point, true: Point) -> Program:
+    """One step from `true` towards x̂, for one equation: Newton's, or else a projection."""
+    definitions = list(sigma.definitions)
+    if needs_projections(residuals, list(sigma_x)):
+        foot = tangent_to(residuals, sigma.outputs, sigma_x, true, definitions).foot
+        return Program(tuple(definitions), tuple(foot.values())).pruned()
+    ((x, error),), (own,), flat = sigma_x.items(), sigma.outputs, flatten(residuals)
+    slopes = flatten(differentiate_flat(flat, [x]))
+    bends = differentiate_flat(slopes, [x])
+    at_x = Program(bends.definitions, flat.outputs + slopes.outputs + bends.outputs)
+    moved = moved_to(at_x, true)
+    R, G, H, shift, S = names = sp.symbols("R G H shift S", cls=sp.Dummy)
+    values = (*moved.outputs, true[x] - x, error**2 * G**2 + own**2)
+    definitions += [*moved.definitions, *map(Definition, names, values)]
+    # Without a floor under the curvature, a maximum of the cost would attract x̂ as well.
+    curvature = sp.Max(S + error**2 * R * H, S / 2, evaluate=False)
+    step = (error**2 * R * G + own**2 * shift) / curvature
+    return Program(tuple(definitions), (true[x] - step,)).pruned()
