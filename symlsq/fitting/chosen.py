@@ -16,6 +16,7 @@ from symlsq.fitting.precision.finishing import examine, why_unsettled
 from symlsq.fitting.precision.refinement import BITS, Ending, Refined
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.solution import Diagnosis, Solution, Verdict
+from symlsq.fitting.weighting.projections import PROJECTED_DIGITS, is_projected
 from symlsq.numeric.arithmetic import DOUBLE, EXACT, Arithmetic, Array
 from symlsq.numeric.balls import balls, bits_of
 from symlsq.numeric.iteration import Solver, Stop
@@ -42,6 +43,8 @@ def choose_solver(problem: Problem, method: str | None, step: str | None, precis
             "Only a linear model without bounds can be solved exactly. "
             "Choose a precision in digits."
         )
+    if arithmetic not in (DOUBLE, EXACT) and int(precision) > PROJECTED_DIGITS:
+        _refuse_projections(problem)
     solver = Solver(METHODS[method], rule, arithmetic, bounds=problem.limits(arithmetic))
     if arithmetic in (DOUBLE, EXACT):
         return solver
@@ -49,6 +52,14 @@ def choose_solver(problem: Problem, method: str | None, step: str | None, precis
     return replace(
         solver, tolerance=10 * arithmetic.epsilon, max_steps=solver.max_steps + 10 * int(precision)
     )
+
+
+def _refuse_projections(problem: Problem) -> None:
+    if is_projected(problem.objective.whole):
+        raise LimitError(
+            f"The limit on precision is {PROJECTED_DIGITS} digits where a curved model has errors "
+            "in several variables, or in one inside root."
+        )
 
 
 def _one_of(choices: dict[str, Any], name: str, option: str) -> str:

@@ -8,10 +8,11 @@ from typing import NamedTuple, cast
 import sympy as sp
 
 from symlsq.errors import FormulaError
-from symlsq.fitting.tape import Instruction, Tape
+from symlsq.fitting.tape import Coordinate, Instruction, Operator, Tape, Walk
 from symlsq.numeric.arithmetic import DOUBLE
 from symlsq.symbolic.derivatives import Program, differentiate
-from symlsq.symbolic.statements import Minimum, Root
+from symlsq.symbolic.flattening import one_if_undefined
+from symlsq.symbolic.statements import FixedPoint, Minimum, Root
 
 _RENAMED = {
     "Abs": "abs",
@@ -37,7 +38,7 @@ _RECIPROCALS = {
 
 
 class _Node(NamedTuple):
-    operation: str | Tape | Fraction | sp.Symbol  # the last two are a constant and an input
+    operation: Operator | Fraction | sp.Symbol  # the last two are a constant and an input
     arguments: tuple[int, ...] = ()
 
 
@@ -63,6 +64,8 @@ def compile_program(
     for quantity in program.definitions:
         if isinstance(quantity, Root):
             graph.values[quantity.symbol] = graph.root(quantity)
+        elif isinstance(quantity, FixedPoint):
+            graph.values[quantity.symbol] = graph.fixed_point(quantity)
         else:
             graph.values[quantity.symbol] = graph.value(quantity.expression)
     kept = {k: output for k, output in enumerate(program.outputs) if output is not sp.S.Zero}
@@ -82,9 +85,10 @@ class _Graph:
         self.numbers: dict[_Node, int] = {}
         self.is_column = [symbol in columns for symbol in inputs]
         self.values: dict[sp.Basic, int] = {s: k for k, s in enumerate(inputs)}
+        self.walks: dict[Program, Walk] = {}
         self.zero = -1  # the node, if any, that products and sums are simplified by
 
-    def apply(self, operation: str | Tape | Fraction, *arguments: int) -> int:
+    def apply(self, operation: Operator | Fraction, *arguments: int) -> int:
         if self.zero in arguments:
             first_is_zero = arguments[0] == self.zero
             if operation in ("multiply", "negative") or (operation == "divide" and first_is_zero):
@@ -122,6 +126,15 @@ class _Graph:
         by_row = {u, *(symbol for symbol in known if self.is_column[self.value(symbol)])}
         equation = compile_program(Program((), outputs), [u, *known], [], by_row=by_row)
         return self.apply(equation, *map(self.value, (quantity.guess, *known)))
+
+    def fixed_point(self, quantity: FixedPoint) -> int:
+        known, coordinates, moves = quantity.expression.args, quantity.coordinates, quantity.moves
+        if moves not in self.walks:
+            by_row = {*coordinates, *(each for each in known if self.is_column[self.value(each)])}
+            tape = compile_program(moves, [*coordinates, *known], [], by_row=by_row)
+            self.walks[moves] = Walk(tape)
+        point = self.apply(self.walks[moves], *map(self.value, known))
+        return self.apply(Coordinate(coordinates.index(quantity.symbol)), point)
 
     def _lower(self, node: sp.Basic) -> int:
         if node.is_Rational:
@@ -195,6 +208,9 @@ class _Graph:
             return self.value(rewritten)
         if node in (sp.zoo, sp.nan):
             raise FormulaError("Some case of this formula divides by zero.")
+        if isinstance(node, one_if_undefined):
+            u = self.value(node.args[0])
+            return self.apply("where", self.apply("is_finite", u), u, self.value(sp.S.One))
         name = _RENAMED.get(type(node).__name__, type(node).__name__)
         if name not in DOUBLE.operations or isinstance(node, sp.core.function.AppliedUndef):
             raise FormulaError(f"{name} is not among the functions that symlsq can compute.")
@@ -235,7 +251,7 @@ def _schedule(nodes: list[_Node], results: list[int], unknowns: int) -> tuple[li
     needed, varying = set(results), set(range(unknowns))
     for k in reversed(range(len(nodes))):
         needed.update(nodes[k].arguments if k in needed else ())
-    order = [k for k in sorted(needed) if isinstance(nodes[k].operation, str | Tape)]
+    order = [k for k in sorted(needed) if isinstance(nodes[k].operation, Operator)]
     for k in order:
         if not varying.isdisjoint(nodes[k].arguments):
             varying.add(k)
@@ -263,6 +279,6 @@ def _allocate(
             spare, total = [total], total + 1
         registers[k] = spare.pop()
         fetched = tuple(map(registers.__getitem__, arguments))
-        instructions.append(Instruction(cast("str | Tape", operation), fetched, registers[k]))
+        instructions.append(Instruction(cast(Operator, operation), fetched, registers[k]))
     outputs = tuple(registers[k] for k in results)
     return tuple(constants.values()), total - reserved, tuple(instructions), outputs

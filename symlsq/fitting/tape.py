@@ -7,21 +7,37 @@ capture a constant. A tape holds no source, and takes each number and function f
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from symlsq.errors import OptionError
-from symlsq.numeric.arithmetic import Arithmetic, Array
+from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array
 from symlsq.numeric.roots import find_root
+from symlsq.numeric.settling import settle
 
 # A function, the registers of its one or two arguments, and the register for its value.
 Code = list[tuple[Callable[..., Any], Any, int | None, int]]
 
 
+@dataclass(frozen=True)
+class Walk:
+    """Follows the outputs of a tape to the point where they vanish."""
+
+    moves: "Tape"
+
+
+@dataclass(frozen=True)
+class Coordinate:
+    """Takes one coordinate from such a point."""
+
+    place: int
+
+
 class Instruction(NamedTuple):
-    operation: "str | Tape"  # a tape gives g(u) and g'(u), and the instruction solves g(u) = 0
+    operation: "Operator"
     arguments: tuple[int, ...]
     target: int
 
@@ -50,14 +66,13 @@ class Tape:
 
     @cached_property
     def operations(self) -> set[str]:
-        names = (each.operation for each in self.instructions)
-        return set().union(
-            *({name} if isinstance(name, str) else name.operations for name in names)
-        )
+        used = {each.operation for each in self.instructions}
+        names = {each for each in used if isinstance(each, str)}
+        return names.union(*(each.operations for each in used if isinstance(each, Tape)))
 
     @cached_property
     def has_roots(self) -> bool:
-        return any(isinstance(each.operation, Tape) for each in self.instructions)
+        return any(isinstance(each.operation, Tape | Walk) for each in self.instructions)
 
     def runs_in(self, arithmetic: Arithmetic) -> bool:
         """Whether the arithmetic has every function, and its own way to any roots."""
@@ -128,6 +143,10 @@ class Tape:
         return self.loaded[arithmetic]
 
 
+# A tape as an operator gives g(u) and g'(u), and the instruction solves g(u) = 0.
+Operator = str | Tape | Walk | Coordinate
+
+
 def _execute(code: Code, values: list[Any]) -> list[Any]:
     for function, a, b, target in code:
         values[target] = function(values[a]) if b is None else function(values[a], values[b])
@@ -143,7 +162,13 @@ def _operands(
     return lambda values: function(*[values[k] for k in arguments]), slice(None), None
 
 
-def _function(operation: "str | Tape", arithmetic: Arithmetic) -> Callable[..., Any]:
+def _function(operation: Operator, arithmetic: Arithmetic) -> Callable[..., Any]:
+    if isinstance(operation, Coordinate):
+        return itemgetter(operation.place)
+    if isinstance(operation, Walk):
+        moves = operation.moves
+        walk = partial(settle, partial(moves.run, arithmetic=DOUBLE), len(moves.results))
+        return lambda *known: arithmetic.in_doubles(walk, known)
     needed = "sqrt" if isinstance(operation, Tape) else operation
     if needed not in arithmetic.operations:
         wanted = "an implicit quantity" if isinstance(operation, Tape) else operation

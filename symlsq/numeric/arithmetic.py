@@ -34,6 +34,12 @@ class Arithmetic:
         rounded = np.frompyfunc(self.number, 1, 1)(np.array(values, dtype=object))
         return np.asarray(rounded, dtype=self.dtype)
 
+    def in_doubles(self, function: Operation, arguments: Iterable[Any]) -> list[Any]:
+        """The arrays that a function of a list of doubles gives, for numbers of this arithmetic."""
+        if own := self.operations.get("in_doubles"):
+            return list(own(function, arguments))
+        return list(map(self.array, function([np.asarray(each, float) for each in arguments])))
+
     def sqrt(self, value: Any) -> Any:
         return self.operations["sqrt"](value)
 

@@ -72,6 +72,7 @@ _OF_REALS: dict[str, Operation] = {
     "less": lambda x, y: _gap(x, y) < 0,
     "less_equal": lambda x, y: _gap(x, y) <= 0,
     "equal": lambda x, y: _gap(x, y) == 0,
+    "is_finite": lambda x: np.isfinite(x.high),
     "where": _where,
     "root": _root,
 }
@@ -84,6 +85,7 @@ DOUBLE_DOUBLE = Arithmetic(
     {
         **{name: _real_only(function) for name, function in _OF_REALS.items()},
         **{name: DOUBLE.operations[name] for name in ("and", "or", "not")},
+        "in_doubles": lambda f, pairs: map(Pair, f([np.asarray(each.high) for each in pairs])),
         "add": operator.add,
         "subtract": operator.sub,
         "multiply": operator.mul,

@@ -9,7 +9,7 @@ import sympy as sp
 from symlsq.document.progress import progress
 from symlsq.errors import FormulaError, LimitError
 from symlsq.symbolic.limits import MAX_WRITTEN_OUT
-from symlsq.symbolic.statements import Definition, Quantity, Root, Shortcut
+from symlsq.symbolic.statements import Definition, FixedPoint, Quantity, Root, Shortcut
 
 ZERO = sp.S.Zero
 _COMPACT = 3_000
@@ -112,6 +112,8 @@ def differentiate(
             definitions.append(quantity)
             if only_once and isinstance(quantity, Shortcut):
                 gradient = {p: quantity.slope * d for p, d in known.get(quantity.along, {}).items()}
+            elif isinstance(quantity, FixedPoint):
+                gradient = {}
             else:
                 gradient = _gradient(quantity.expression, known, powers)
             if isinstance(quantity, Root) and gradient:

@@ -37,6 +37,13 @@ class reciprocal_or_zero(sp.Function):
         return -(self**2)
 
 
+class one_if_undefined(sp.Function):
+    """For comparisons with 0, which a value that is no number should fail in every arithmetic."""
+
+    def fdiff(self, argindex: int = 1) -> sp.Expr:
+        return sp.S.Zero
+
+
 def flatten(program: Program) -> Program:
     """The same program, with a name for each sum and call. Equal parts share one name."""
     definitions: list[Quantity] = []

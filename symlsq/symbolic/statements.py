@@ -1,8 +1,12 @@
-"""The four things that a formula can say."""
+"""What a formula can say, and the kinds of quantity that weighting adds to it."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import sympy as sp
+
+if TYPE_CHECKING:
+    from symlsq.symbolic.derivatives import Program
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,17 @@ class Shortcut(Definition):
 
     slope: sp.Expr
     along: sp.Expr
+
+
+@dataclass(frozen=True)
+class FixedPoint(Definition):
+    """One of the `coordinates` at which the outputs of `moves` vanish, as a mere number.
+
+    It has a double's digits and no derivatives. `expression` lists what else `moves` takes.
+    """
+
+    coordinates: tuple[sp.Symbol, ...]
+    moves: "Program"
 
 
 @dataclass(frozen=True)

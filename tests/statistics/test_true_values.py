@@ -41,6 +41,11 @@ CORNERED = {
     "y = a*abs(x - b) + c": (lambda x, a, b, c: a * abs(x - b) + c, [1.3, 2.4, 0.5]),
     "y = where(x > b, a, c)": (lambda x, a, b, c: np.where(x > b, a, c), [1, 2.5, 3]),
     "y = x/9 + where(x > b, a, c)": (lambda x, a, b, c: x / 9 + np.where(x > b, a, c), [1, 2.5, 3]),
+    "y = a*abs(sin(b*x)) + c": (lambda x, a, b, c: a * abs(np.sin(b * x)) + c, [2, 1.5, 0.3]),
+    "y = where(sin(b*x) > 0, a, c)": (
+        lambda x, a, b, c: np.where(np.sin(b * x) > 0, a, c),
+        [2, 2.5, 1.3],
+    ),
     "y = c + where(x < b, a*sqrt(b - x), 0)": (
         lambda x, a, b, c: c + a * np.sqrt(np.maximum(b - x, 0)),
         [2, 3.5, 0.5],
@@ -69,6 +74,16 @@ def test_the_response_may_have_its_error_beside_the_variables():
 def test_corners_and_jumps(formula):
     curve, truth = CORNERED[formula]
     assert_least(formula, curve, truth, simulated(curve, truth, 100, 0.15, 0.05, seed=0))
+
+
+def test_a_branch_may_have_no_value_beyond_its_corner_in_high_precision_too():
+    curve, truth = CORNERED[formula := "y = c + where(x < b, a*sqrt(b - x), 0)"]
+    table = simulated(curve, truth, 60, 0.15, 0.05, seed=3)
+    start = dict(zip("abc", truth, strict=True))
+    fit = symlsq.fit(formula, table, start=start, sigma="dy", sigma_x="dx", precision=18)
+    p = [float(fit.parameters[name]) for name in "abc"]
+    assert fit.converged
+    assert float(fit.rss) == pytest.approx(scanned(curve, p, table), abs=0.02)
 
 
 def test_an_exact_x_on_a_jump_keeps_to_the_formula():

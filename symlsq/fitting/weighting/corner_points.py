@@ -1,71 +1,90 @@
 """Errors in x on a curve with corners or jumps, which a walk downhill would not get past.
 
 Each side of a corner offers its own nearest point, or else the corner itself. The cheapest wins.
+A corner that has no place in closed form, such as a surface's crease, is found by projections.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import sympy as sp
 
+from symlsq.fitting.weighting.projections import by_projections
+from symlsq.fitting.weighting.tangents import Point
 from symlsq.symbolic.derivatives import Program, differentiate
-from symlsq.symbolic.flattening import with_arguments
+from symlsq.symbolic.flattening import one_if_undefined, with_arguments
 from symlsq.symbolic.linearity import corner_gaps, is_linear
 from symlsq.symbolic.statements import Definition, Quantity
 
 MAX_CORNERS = 6
 
 # From a residual and a first guess of x̂, a program for the weighted residual and for x̂.
-Nearest = Callable[[Program, sp.Expr], Program]
+Nearest = Callable[[Program, Point], Program]
 
 
 def across_corners(
-    curve: Program, sigma: Program, x: sp.Symbol, error: sp.Expr, nearest: Nearest
+    curve: Program, sigma: Program, sigma_x: Point, nearest: Nearest
 ) -> Program | None:
-    """The weighted residual. None unless there are a few corners, with places in closed form."""
+    """The weighted residual. None unless there are corners, and only a few."""
     (residual,) = curve.inlined()
-    gaps = corner_gaps(Program((), (residual,)), [x])
-    straight = [gap for gap in gaps if is_linear(Program((), (gap,)), [x])]
-    if not 0 < len(straight) <= MAX_CORNERS:
+    gaps = corner_gaps(Program((), (residual,)), sigma_x)
+    if not 0 < len(gaps) <= MAX_CORNERS:
         return None
     definitions: dict[Quantity, None] = dict.fromkeys(sigma.definitions)
-    (own,) = sigma.outputs
+    (own,), xs, measured = sigma.outputs, list(sigma_x), {x: x for x in sigma_x}
 
     def named(expression: sp.Expr) -> sp.Symbol:
         definitions[Definition(name := sp.Dummy(), expression)] = None
         return name
 
     def is_less(a: sp.Expr, b: sp.Expr) -> sp.Basic:
-        return sp.Lt(named(a - b), 0, evaluate=False)
+        return sp.Lt(named(one_if_undefined(a - b)), 0, evaluate=False)
 
     def either(test: sp.Basic, yes: sp.Expr, no: sp.Expr | None) -> sp.Symbol:
         cases = [(yes, test)] if no is None else [(yes, test), (no, True)]
         return named(sp.Piecewise(*cases, evaluate=False))
 
-    def smooth(branch: sp.Expr, guess: sp.Expr) -> tuple[sp.Expr, ...]:
-        found = nearest(Program((), (branch,)), guess)
+    def included(found: Program) -> tuple[sp.Expr, ...]:
         definitions.update(dict.fromkeys(found.definitions))
         return found.outputs
 
-    def on_one_side(gap: sp.Expr, sign: int) -> sp.Expr:
-        slope = differentiate(Program((), (gap,)), [x]).outputs[0]
-        branch, place = _branch(residual, gap, sign), named(-gap.xreplace({x: sp.S.Zero}) / slope)
+    def smooth(branch: sp.Expr, guess: Point) -> tuple[sp.Expr, ...]:
+        return included(nearest(Program((), (branch,)), guess))
+
+    def at(expression: sp.Expr, true: Iterable[sp.Expr]) -> sp.Expr:
+        return expression.xreplace(dict(zip(xs, true, strict=True)))
+
+    def corner(branch: sp.Expr, gap: sp.Expr, sign: int) -> tuple[sp.Expr, sp.Expr, Point]:
+        """The misfit and the cost on the corner, and a guess of x̂ beside it."""
+        if len(xs) > 1 or not is_linear(Program((), (gap,)), xs):
+            errors = Program(sigma.definitions, (own, sp.S.Zero))
+            r, across, *true = included(by_projections(Program((), (branch, gap)), errors, sigma_x))
+            return at(branch, true), r**2 + across**2, measured
+        ((x, error),), (slope,) = sigma_x.items(), differentiate(Program((), (gap,)), xs).outputs
+        place = named(-at(gap, [sp.S.Zero]) / slope)
+        R = named(at(branch, [place]))
         # Beyond its own side a branch may have no value.
         just_inside = place + sign * sp.sign(slope, evaluate=False) * error / 8
-        r, true_x = smooth(branch, either(is_less(0, sign * gap), x, just_inside))
-        R = named(branch.xreplace({x: place}))
-        size = sp.sqrt((R / own) ** 2 + ((place - x) / error) ** 2, evaluate=False)
-        is_inside = is_less(0, sign * gap.xreplace({x: true_x}))
-        return either(is_inside, r, either(is_less(R, 0), -size, size))
+        guess = either(is_less(0, sign * gap), x, just_inside)
+        return R, (R / own) ** 2 + ((place - x) / error) ** 2, {x: guess}
 
-    offers = [smooth(residual, x)[0]] if len(gaps) > 1 else []
-    offers += [on_one_side(gap, sign) for gap in straight for sign in (-1, 1)]
+    def on_one_side(gap: sp.Expr, sign: int) -> sp.Expr:
+        branch = _branch(residual, gap, sign)
+        R, cost, guess = corner(branch, gap, sign)
+        (r, *true), size = smooth(branch, guess), sp.sqrt(cost, evaluate=False)
+        return either(is_less(0, sign * at(gap, true)), r, either(is_less(R, 0), -size, size))
+
+    offers = [smooth(residual, measured)[0]] if len(gaps) > 1 else []
+    offers += [on_one_side(gap, sign) for gap in gaps for sign in (-1, 1)]
     # An offer must rival the measured x itself, and a tie goes to the earlier one.
     unmoved = named(residual / own)
     least, r = 2 * unmoved**2 + 1, None
     for offer in offers:
         is_nearer = is_less(offer**2 + sp.Rational(1, 10**9), least)
         least, r = either(is_nearer, offer**2, least), either(is_nearer, offer, r)
-    r = either(is_less(0, error), r, unmoved)
+    # An exact x may lie on the very corner, which belongs to neither side.
+    spread = sum(error**2 for x, error in sigma_x.items() if sp.Tuple(*gaps).has(x))
+    if_exact = unmoved if len(xs) == 1 else smooth(residual, measured)[0]
+    r = either(is_less(0, spread), r, if_exact)
     return Program(tuple(definitions), (r,)).pruned()
 
 

@@ -10,23 +10,35 @@ from collections.abc import Sequence
 import sympy as sp
 
 from symlsq.fitting.weighting.corner_points import across_corners
-from symlsq.fitting.weighting.tangents import Point, by_projections, tangent_to
+from symlsq.fitting.weighting.projections import by_projections
+from symlsq.fitting.weighting.tangents import Point, at_true_values, tangent_to
 from symlsq.symbolic.derivatives import Program, differentiate
 from symlsq.symbolic.linearity import is_linear
-from symlsq.symbolic.statements import Definition, Minimum, Quantity, Root, Shortcut
+from symlsq.symbolic.statements import Definition, Minimum, Quantity, Root
 
 
 def with_errors_in_x(residuals: Program, sigma: Program, sigma_x: Point) -> Program:
     """`sigma` holds each residual's own error, and rests on the definitions of `residuals`."""
     residuals = residuals.pruned()
     sigma, sigma_x = without_additive_errors(residuals, sigma, sigma_x)
+    measured = {x: x for x in sigma_x}
     if is_linear(residuals, sigma_x):
-        definitions, measured = list(sigma.definitions), {x: x for x in sigma_x}
+        definitions = list(sigma.definitions)
         outputs = tangent_to(residuals, sigma.outputs, sigma_x, measured, definitions).residuals
         return Program(tuple(definitions), tuple(outputs)).pruned()
-    if needs_projections(residuals, list(sigma_x)):
-        return by_projections(residuals, sigma, sigma_x)
-    return _with_one_error(residuals, sigma, sigma_x)
+    is_walked = needs_projections(residuals, list(sigma_x))
+
+    def nearest(curve: Program, guess: Point) -> Program:
+        if is_walked:
+            return by_projections(curve, sigma, sigma_x)
+        return _with_one_error(curve, sigma, sigma_x, guess)
+
+    has_all_errors = len(sigma.outputs) == 1 and 0 not in (*sigma_x.values(), *sigma.outputs)
+    is_explicit = has_all_errors and not _is_under_a_root(residuals, list(sigma_x))
+    if is_explicit and (found := across_corners(residuals, sigma, sigma_x, nearest)):
+        return found
+    found = nearest(residuals, measured)
+    return Program(found.definitions, found.outputs[: len(sigma.outputs)]).pruned()
 
 
 def without_additive_errors(
@@ -45,42 +57,24 @@ def without_additive_errors(
     return Program(sigma.definitions, (sp.sqrt(variance),)), rest
 
 
-def _with_one_error(residuals: Program, sigma: Program, sigma_x: Point) -> Program:
-    ((x, error),) = sigma_x.items()
-
-    def nearest(curve: Program, guess: sp.Expr) -> Program:
-        """The residuals, and then x̂."""
-        point = _nearest_point(curve, sigma.outputs, x, error, guess)
-        known = Program((*sigma.definitions, point), sigma.outputs)
-        found = at_true_values(curve, known, sigma_x, {x: point.symbol})
-        return Program(found.definitions, (*found.outputs, point.symbol))
-
-    has_two_errors = len(residuals.outputs) == 1 and 0 not in (error, *sigma.outputs)
-    if has_two_errors and (found := across_corners(residuals, sigma, x, error, nearest)):
-        return found
-    found = nearest(residuals, x)
-    return Program(found.definitions, found.outputs[:-1])
-
-
-def at_true_values(residuals: Program, sigma: Program, sigma_x: Point, true: Point) -> Program:
-    """The residuals, where `true` holds the x̂ that make the cost least."""
-    definitions = list(sigma.definitions)
-    if len(residuals.outputs) > 1:
-        outputs = tangent_to(residuals, sigma.outputs, sigma_x, true, definitions).residuals
-    else:
-        # The cost has no slope by x̂, so its first derivatives are those with x̂ held still.
-        held, outputs = {x: sp.Dummy() for x in true}, [sp.Dummy()]
-        definitions += [Shortcut(held[x], true[x], sp.S.Zero, sp.S.Zero) for x in true]
-        (r,), _, _, (R,), L = tangent_to(residuals, sigma.outputs, sigma_x, held, definitions)
-        definitions.append(Shortcut(outputs[0], r, 1 / L[0, 0], R))
-    return Program(tuple(definitions), tuple(outputs)).pruned()
-
-
 def needs_projections(residuals: Program, uncertain: Sequence[sp.Symbol]) -> bool:
-    """Whether x̂ is only approached: several variables on a curved model, or one under a root."""
+    """Whether no one equation gives x̂: several variables on a curve, or one under a root."""
+    is_surface = len(uncertain) > 1 and not is_linear(residuals, uncertain)
+    return is_surface or _is_under_a_root(residuals, uncertain)
+
+
+def _is_under_a_root(residuals: Program, uncertain: Sequence[sp.Symbol]) -> bool:
     roots = [each.symbol for each in residuals.definitions if isinstance(each, Root)]
-    is_implicit = any(residuals.sources(u) & set(uncertain) for u in roots)
-    return is_implicit or (len(uncertain) > 1 and not is_linear(residuals, uncertain))
+    return any(residuals.sources(u) & set(uncertain) for u in roots)
+
+
+def _with_one_error(curve: Program, sigma: Program, sigma_x: Point, guess: Point) -> Program:
+    """The weighted residuals, and then x̂."""
+    ((x, error),) = sigma_x.items()
+    point = _nearest_point(curve, sigma.outputs, x, error, guess[x])
+    known = Program((*sigma.definitions, point), sigma.outputs)
+    found = at_true_values(curve, known, sigma_x, {x: point.symbol})
+    return Program(found.definitions, (*found.outputs, point.symbol))
 
 
 def _nearest_point(

@@ -18,11 +18,10 @@ from symlsq.fitting.objective import Objective, beside_derivatives
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.tape import Tape
 from symlsq.fitting.weighting.errors_in_x import (
-    at_true_values,
     needs_projections,
     without_additive_errors,
 )
-from symlsq.fitting.weighting.tangents import Point, moved_to, tangent_to
+from symlsq.fitting.weighting.tangents import Point, at_true_values, moved_to, tangent_to
 from symlsq.fitting.weighting.weights import (
     Errors,
     in_terms_of,
@@ -128,8 +127,9 @@ def _better_true_values(residuals: Program, sigma: Program, sigma_x: Point, true
     """One step from `true` towards x̂, for one equation: Newton's, or else a projection."""
     definitions = list(sigma.definitions)
     if needs_projections(residuals, list(sigma_x)):
-        foot = tangent_to(residuals, sigma.outputs, sigma_x, true, definitions).foot
-        return Program(tuple(definitions), tuple(foot.values())).pruned()
+        shifts = tangent_to(residuals, sigma.outputs, sigma_x, true, definitions).shifts
+        foot = (x + sigma_x[x] * shift for x, shift in zip(sigma_x, shifts, strict=True))
+        return Program(tuple(definitions), tuple(foot)).pruned()
     ((x, error),), (own,), flat = sigma_x.items(), sigma.outputs, flatten(residuals)
     slopes = flatten(differentiate_flat(flat, [x]))
     bends = differentiate_flat(slopes, [x])
