@@ -42,6 +42,8 @@ def is_trustworthy(problem: Problem, solution: Solution) -> bool:
     if not problem.response and solution.rss <= 1e-28 * data_size(problem, solution):
         return False  # on data that are all zero, the model has shrunk to its rounding errors
     noise = local.rounding_noise(solution.p, problem.response)
+    if problem.covariance:
+        noise += problem.covariance.rounding * abs(local.least_rss) ** 0.5
     if noise <= 1e-10 * local.least_signal(solution.p):
         return True
     variance = 1 if problem.errors.is_absolute else solution.rss / problem.observations

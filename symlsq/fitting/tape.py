@@ -18,6 +18,8 @@ from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array
 from symlsq.numeric.roots import find_root
 from symlsq.numeric.settling import settle
 
+JUMPS = {"where", "sign", "floor", "atan2", "arg"}
+
 # A function, the registers of its one or two arguments, and the register for its value.
 Code = list[tuple[Callable[..., Any], Any, int | None, int]]
 
@@ -179,6 +181,7 @@ def _function(operation: Operator, arithmetic: Arithmetic) -> Callable[..., Any]
     if isinstance(operation, str):
         return arithmetic.operations[operation]
     solve = arithmetic.operations.get("root", find_root)
+    may_jump = not operation.operations.isdisjoint(JUMPS)
     return lambda guess, *known: solve(
-        lambda u: operation.run([u, *known], arithmetic), guess, arithmetic
+        lambda u: operation.run([u, *known], arithmetic), guess, arithmetic, may_jump
     )

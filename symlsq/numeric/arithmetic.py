@@ -26,6 +26,7 @@ class Arithmetic:
     number: Callable[[Any], Any]  # rounds an int, float or Fraction into this arithmetic
     operations: Mapping[str, Operation]  # elementwise; not finite outside a function's domain
     context: Callable[[], AbstractContextManager[Any]] = nullcontext  # must enclose all work
+    encloses: bool = False  # whether a number carries a bound on its own error
 
     def array(self, values: Iterable[Any]) -> Array:
         """Round a vector or a matrix into this arithmetic."""

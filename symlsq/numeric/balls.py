@@ -7,7 +7,7 @@ a branch cut included, or a comparison that a ball cannot decide, gives a ball t
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import flint
@@ -127,7 +127,7 @@ def _if_inside(new: Any, old: Any, value: Any) -> Any:
 midpoints = np.frompyfunc(lambda ball: as_ball(ball).mid(), 1, 1)
 
 
-def _enclose_root(equation: Equation, guess: Any, arithmetic: Arithmetic) -> Array:
+def _enclose_root(equation: Equation, guess: Any, arithmetic: Arithmetic, may_jump: bool) -> Array:
     """Find the root on midpoints, and then prove it by one step of interval Newton (Moore, 1966).
 
     If u - g(u)/g'(U) lies inside the ball U, then U holds exactly one root, and so does the former.
@@ -138,7 +138,7 @@ def _enclose_root(equation: Equation, guess: Any, arithmetic: Arithmetic) -> Arr
         return [midpoints(value) for value in equation(midpoints(u))]
 
     divide = arithmetic.operations["divide"]
-    u = midpoints(find_root(on_midpoints, midpoints(guess), arithmetic))
+    u = midpoints(find_root(on_midpoints, midpoints(guess), arithmetic, may_jump))
     g, slope = equation(u)[:2]
     least = (abs(u) + arithmetic.epsilon) * arithmetic.epsilon * 16
     U = np.frompyfunc(_around, 3, 1)(u, divide(g, slope) + arb(0), least)
@@ -186,9 +186,8 @@ _OPERATIONS = {"root": _enclose_root} | elementwise(
 def balls(bits: int) -> Arithmetic:
     """flint's precision is global, so all work belongs inside `with arithmetic.context():`."""
     epsilon = arb((1, 1 - bits))
-    return Arithmetic(
-        f"{bits}-bit balls", object, epsilon, _number, _OPERATIONS, lambda: flint.ctx.workprec(bits)
-    )
+    name, context = f"{bits}-bit balls", partial(flint.ctx.workprec, bits)
+    return Arithmetic(name, object, epsilon, _number, _OPERATIONS, context, encloses=True)
 
 
 def bits_of(arithmetic: Arithmetic) -> int:

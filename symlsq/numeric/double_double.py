@@ -37,9 +37,11 @@ def _exp(z: Any) -> Any:
     return exp(z) if type(z) is Pair else Gaussian(cos(z.imag), sin(z.imag)) * exp(z.real)
 
 
-def _root(equation: Equation, guess: Pair, _: Arithmetic) -> Pair:
+def _root(equation: Equation, guess: Pair, _: Arithmetic, may_jump: bool) -> Pair:
     """A step of Newton's method doubles the digits of the root in doubles."""
-    rough = find_root(lambda u: [each.high for each in equation(Pair(u))], guess.high, DOUBLE)
+    rough = find_root(
+        lambda u: [each.high for each in equation(Pair(u))], guess.high, DOUBLE, may_jump
+    )
     g, slope = equation(Pair(rough))[:2]
     return Pair(rough) - _or_zero(g, g / slope)
 

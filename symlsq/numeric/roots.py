@@ -13,7 +13,9 @@ MAX_STEPS = 100
 Equation = Callable[[Any], list[Any]]
 
 
-def find_root(equation: Equation, guess: Any, arithmetic: Arithmetic) -> Array:
+def find_root(
+    equation: Equation, guess: Any, arithmetic: Arithmetic, may_jump: bool = False
+) -> Array:
     """Newton's method, with the step halved on the rows where |g| fails to fall.
 
     A row without a root gets no number.
@@ -45,8 +47,9 @@ def find_root(equation: Equation, guess: Any, arithmetic: Arithmetic) -> Array:
     polished = polished - divide(*equation(polished)[:2])
     if np.count_nonzero(is_small) == is_small.size:
         return np.where(g == 0, u, polished)
-    if not is_minimum:
+    if not (is_minimum or may_jump):
         # No step is small beside a root at 0. There g must be straight, well past its rounding.
+        # A jump across zero would pass for rounding.
         far_g = equation(u + 1000 * newton)[0]
         is_small = is_small | (abs(far_g - 1000 * g) < 10 * abs(g))
     undefined = divide(arithmetic.number(0), arithmetic.number(0))

@@ -164,7 +164,8 @@ def digits_for_the_curve(fit: Fit) -> int:
 
 def summary_table(fit: Fit, in_full: bool) -> Table:
     solution, errors = fit.solution, fit.problem.errors
-    steps = f", {len(solution.history) - 1} steps" if solution.history else ""
+    count = len(solution.history) - 1
+    steps = f", {count} step{'s' * (count != 1)}" if solution.history else ""
     rows = [
         [sum_name(errors), _number(fit.rss)],
         ["degrees of freedom", str(fit.dof)],

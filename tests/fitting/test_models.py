@@ -214,6 +214,14 @@ def test_an_implicit_quantity_near_zero_and_one_without_a_root():
     assert np.isnan(fit.predict({"q": [0.5, 2]})).tolist() == [False, True]
 
 
+def test_a_jump_across_zero_is_no_root():
+    x = np.array([1, 2, 3, 4])
+    table = {"x": x, "y": 2 * np.exp((x - 0.5) / 3)}
+    fit = symlsq.fit("u := root(u + sign(u)/2 = x, 1); y = a*exp(b*u)", table)
+    assert fit.parameters == pytest.approx({"a": 2, "b": 1 / 3})
+    assert np.isnan(fit.predict({"x": [0.3, 0.7]})).tolist() == [True, False]
+
+
 @pytest.mark.parametrize(
     "term",
     ["max(b, 1j*x)", "atan2(1j*b, x)", "floor(1j*x)", "besselj(1j, x)", "where(1j*b < x, 1, 2)"],

@@ -13,11 +13,12 @@ from symlsq.errors import LimitError, OptionError
 from symlsq.fitting.problem import numbers_of
 from symlsq.numeric.arithmetic import DOUBLE, Arithmetic, Array, quietly
 from symlsq.numeric.extended import EXTENDED
-from symlsq.numeric.points import all_of
 from symlsq.tables.column import ALL, Column
 from symlsq.tables.reading import read_table
 
 MAX_CORRELATED_ROWS = 5_000
+# Whitening in balls takes the cube of the rows.
+MAX_PRECISE_ROWS = 200
 _BLOCK_ROWS, _STRIP = 32, 128
 
 
@@ -35,6 +36,19 @@ class Covariance:
         """The residuals are divided by exactly these doubles, so their rounding does no harm."""
         return np.sqrt(self.values.diagonal())
 
+    @cached_property
+    def least_share(self) -> float:
+        """Of a row's variance, that which the earlier rows leave open. NaN unless all have some."""
+        try:
+            return float(self.factor().diagonal().min()) ** 2
+        except np.linalg.LinAlgError:
+            return np.nan
+
+    @property
+    def rounding(self) -> float:
+        """Roughly the relative error of whitening in doubles."""
+        return DOUBLE.epsilon / self.least_share
+
     def take(self, rows: Array) -> "Covariance":
         columns = tuple(self.columns[k].take(rows) for k in rows) if self.columns else ()
         return Covariance(self.values[np.ix_(rows, rows)], columns, self.source)
@@ -47,16 +61,30 @@ class Covariance:
         return arithmetic.array(self.values)
 
     def factor(self, arithmetic: Arithmetic = DOUBLE) -> Array:
-        """L, by Cholesky's method. Call this in the arithmetic's context."""
+        """L, by Cholesky's method. Call this in the arithmetic's context.
+
+        In balls it is the factor of what `_roughly_white` leaves of the correlation.
+        """
         if arithmetic not in self.factors:
-            L = _cholesky(self._exact(arithmetic), arithmetic)
-            L /= arithmetic.array(self.sigma)[:, None]
-            self.factors[arithmetic] = L
+            C, sigma = self._exact(arithmetic), arithmetic.array(self.sigma)[:, None]
+            if arithmetic.encloses:
+                half = self._roughly_white(C / sigma / sigma.T)
+                self.factors[arithmetic] = _cholesky(self._roughly_white(half.T), arithmetic)
+            else:
+                self.factors[arithmetic] = L = _cholesky(C, arithmetic)
+                L /= sigma
         return self.factors[arithmetic]
+
+    def _roughly_white(self, balls: Array) -> Array:
+        """Times L⁻¹ in doubles. Radii would swell with each row of strongly correlated errors."""
+        from symlsq.numeric.ball_matrices import from_flint, to_flint
+
+        return from_flint(to_flint(np.tril(np.linalg.inv(self.factor()))) * to_flint(balls))
 
     def whiten(self, matrix: Array, arithmetic: Arithmetic = DOUBLE) -> Array:
         """L⁻¹·matrix, by forward substitution: a block of rows at a time, where LAPACK can help."""
-        L, white = self.factor(arithmetic), matrix.copy()
+        L = self.factor(arithmetic)
+        white = self._roughly_white(matrix) if arithmetic.encloses else matrix.copy()
         size = _BLOCK_ROWS if arithmetic is DOUBLE else 1
         for k in range(0, len(L), size):
             rows = slice(k, k + size)
@@ -117,7 +145,13 @@ def _from_cells(matrix: Any) -> Covariance:
 @quietly
 def _check(covariance: Covariance) -> None:
     C = covariance.values
-    is_definite = C.dtype == float and _is_definite(covariance)
+    is_definite = C.dtype == float and covariance.least_share > 1e-14
+    if is_definite and len(C) > MAX_PRECISE_ROWS and covariance.rounding * len(C) ** 0.5 > 5e-5:
+        raise LimitError(
+            "The covariance is too nearly singular for double precision: other rows fix all but "
+            f"{covariance.least_share:.0e} of one row's variance. The limit on such a matrix is "
+            f"{MAX_PRECISE_ROWS} rows. Add the rows' independent errors to its diagonal."
+        )
     if is_definite and _is_symmetric(C):
         return
     if C.dtype != float or not np.isfinite(C).all():
@@ -137,10 +171,3 @@ def _is_symmetric(C: Array) -> bool:
         if np.count_nonzero(C[k : k + _STRIP, k:] != C[k:, k : k + _STRIP].T):
             return False
     return True
-
-
-def _is_definite(covariance: Covariance) -> bool:
-    try:
-        return all_of(covariance.factor().diagonal() > 1e-7)
-    except np.linalg.LinAlgError:
-        return False

@@ -16,7 +16,7 @@ from symlsq.fitting.compiler import compile_program
 from symlsq.fitting.evaluation import evaluate
 from symlsq.fitting.objective import Objective, beside_derivatives
 from symlsq.fitting.problem import Problem
-from symlsq.fitting.tape import Tape
+from symlsq.fitting.tape import JUMPS, Tape
 from symlsq.fitting.weighting.errors_in_x import (
     needs_projections,
     without_additive_errors,
@@ -43,8 +43,6 @@ from symlsq.symbolic.statements import Definition
 _MOST_CELLS = 2_000_000
 # The sums lag a little behind the parameters, and even slow steps cost less than the objective's.
 _DEMANDS = Demands(shrinking=1 / 4, rise=0.01)
-# Derivatives that jump are made of these. A step across a corner shows nothing about the next.
-_CORNERS = {"where", "sign", "floor"}
 
 
 class _Tapes(NamedTuple):
@@ -79,7 +77,8 @@ def carrying_true_values(
         return run
     is_clear = reduce(and_, map(_is_clear, measured, better(measured + unknowns), earlier, true))
     # A row that lies far from the curve may have leapt over a nearer stretch of it.
-    is_clear &= abs(run.system[:, -1]) < (3 if tapes.better.operations.isdisjoint(_CORNERS) else 0)
+    # And a step across a corner shows nothing about the next.
+    is_clear &= abs(run.system[:, -1]) < (3 if tapes.better.operations.isdisjoint(JUMPS) else 0)
     if all_of(is_clear) or _objective_agrees(problem, run, np.flatnonzero(~is_clear)):
         return run
     return run._replace(stop=NOT_YET)
