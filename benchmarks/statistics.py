@@ -60,6 +60,7 @@ def rows() -> Iterator[Row]:
         yield _huber(size)
     for size in (30, 20_000):
         yield _errors_in_x(size)
+        yield _errors_on_a_surface(size)
     for size in (30, 1000):
         yield _covariance(size)
     yield from (_counts(), _nested(), _profile(), _derived(), _bootstrap())
@@ -149,6 +150,25 @@ def _errors_in_x(size: int) -> Row:
         return fit.beta, fit.sd_beta
 
     return race(f"errors in x, {size:,} rows", "ODRPACK", ours, theirs)
+
+
+def _errors_on_a_surface(size: int) -> Row:
+    random = np.random.default_rng(0)
+    true = random.uniform(0.5, 3, (2, size))
+    y = curve(true[0], 3, 0.5) * true[1] + random.normal(0, 0.05, size)
+    x, z = measured = true + random.normal(0, 0.05, (2, size))
+
+    def ours() -> Any:
+        options = {"sigma": 0.05, "sigma_x": {"x": 0.05, "z": 0.05}, "relative_sigma": True}
+        table = {"x": x, "z": z, "y": y}
+        return _estimates(symlsq.fit(f"{DECAY}*z", table, start=START, **options))
+
+    def theirs() -> Any:
+        start, weights = list(START.values()), {"weight_x": 400.0, "weight_y": 400.0}
+        fit = odr_fit(lambda x, p: curve(x[0], *p) * x[1], measured, y, start, **weights)
+        return fit.beta, fit.sd_beta
+
+    return race(f"errors in two variables, {size:,} rows", "ODRPACK", ours, theirs)
 
 
 def _profile() -> Row:
