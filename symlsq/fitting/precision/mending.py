@@ -70,5 +70,8 @@ def _limits(tape: Tape, inputs: Sequence[Any], rows: int, bits: int) -> Array:
 
     with arithmetic.context():
         epsilon, tolerance = arb((1, -4 * bits)), arb((1, -bits))
-        values = nudged(epsilon, 2), nudged(epsilon * epsilon, 2), nudged(-epsilon, 3)
-        return np.frompyfunc(limit, 3, 1)(*values)
+        near = nudged(epsilon, 2)
+        if not arithmetic.is_finite(near).any():  # outside the domain, where roots are slow to fail
+            return near
+        others = nudged(epsilon * epsilon, 2), nudged(-epsilon, 3)
+        return np.frompyfunc(limit, 3, 1)(near, *others)
