@@ -57,8 +57,8 @@ def choose_solver(problem: Problem, method: str | None, step: str | None, precis
 def _refuse_projections(problem: Problem) -> None:
     if is_projected(problem.objective.whole):
         raise LimitError(
-            f"The limit on precision is {PROJECTED_DIGITS} digits where a curved model has errors "
-            "in several variables, or in one inside root."
+            f"The limit on precision is {PROJECTED_DIGITS} digits with errors in several variables "
+            "of a curved model, in one inside root, or across a corner that is not linear in x."
         )
 
 

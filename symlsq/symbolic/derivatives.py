@@ -37,7 +37,7 @@ class Program:
             )
         values: dict[sp.Symbol, sp.Expr] = {}
         for quantity in self.pruned().definitions if self.definitions else ():
-            if isinstance(quantity, Definition):
+            if not isinstance(quantity, Root | FixedPoint):
                 values[quantity.symbol] = quantity.expression.xreplace(values)
         return tuple(output.xreplace(values) for output in self.outputs)
 

@@ -60,6 +60,15 @@ def test_the_nearest_point_may_lie_on_a_crease(formula):
     assert fit.residuals.weighted**2 == pytest.approx(scanned, abs=0.02)
 
 
+def test_a_redundant_phase_is_diagnosed_after_the_search():
+    def wave(x, z, a, b, c):
+        return a * np.sin(x + b + c) * z
+
+    fit, *_ = fitted("y = a*sin(x + b + c)*z", wave, seed=0, rows=12, start=TRUTH)
+    assert [each.kind for each in fit.diagnoses] == ["undetermined"]
+    assert fit.parameters["a"] == pytest.approx(TRUTH["a"], abs=3 * fit.stderr["a"])
+
+
 def test_a_circle_has_all_the_digits_that_it_may_be_asked_for():
     x, y = ["3.0", "2.4", "1.1", "-0.9", "0.9"], ["0.1", "1.4", "2.0", "0.2", "-2.1"]
     circle = "(x - a)^2 + (y - b)^2 = r^2", {"x": x, "y": y}

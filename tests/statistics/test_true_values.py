@@ -41,6 +41,7 @@ CORNERED = {
     "y = a*abs(x - b) + c": (lambda x, a, b, c: a * abs(x - b) + c, [1.3, 2.4, 0.5]),
     "y = where(x > b, a, c)": (lambda x, a, b, c: np.where(x > b, a, c), [1, 2.5, 3]),
     "y = x/9 + where(x > b, a, c)": (lambda x, a, b, c: x / 9 + np.where(x > b, a, c), [1, 2.5, 3]),
+    "y = where(sign(x - b) > 0, a, c)": (lambda x, a, b, c: np.where(x > b, a, c), [1, 2.5, 3]),
     "y = a*abs(sin(b*x)) + c": (lambda x, a, b, c: a * abs(np.sin(b * x)) + c, [2, 1.5, 0.3]),
     "y = where(sin(b*x) > 0, a, c)": (
         lambda x, a, b, c: np.where(np.sin(b * x) > 0, a, c),
@@ -84,6 +85,13 @@ def test_a_branch_may_have_no_value_beyond_its_corner_in_high_precision_too():
     p = [float(fit.parameters[name]) for name in "abc"]
     assert fit.converged
     assert float(fit.rss) == pytest.approx(scanned(curve, p, table), abs=0.02)
+
+
+def test_an_exact_variable_beside_a_jump_changes_nothing():
+    curve, truth = CORNERED["y = where(x > b, a, c)"]
+    table = simulated(curve, truth, 100, 0.15, 0.05, seed=0) | {"z": np.ones(100)}
+    errors = {"sigma": "dy", "sigma_x": {"x": "dx", "z": 0}}
+    assert_least("y = where(x > b, a, c)*z", curve, truth, table, errors)
 
 
 def test_an_exact_x_on_a_jump_keeps_to_the_formula():

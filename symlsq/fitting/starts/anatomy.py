@@ -12,7 +12,7 @@ from symlsq.fitting.objective import Objective
 from symlsq.fitting.tape import Tape
 from symlsq.numeric.arithmetic import DOUBLE, Array
 from symlsq.symbolic.derivatives import Program, differentiate
-from symlsq.symbolic.statements import Root
+from symlsq.symbolic.statements import FixedPoint, Quantity, Root
 
 WAVES = (sp.sin, sp.cos, sp.tan)
 
@@ -46,12 +46,7 @@ class Anatomy:
     @cached_property
     def definitions(self) -> dict[sp.Symbol, tuple[sp.Basic, ...]]:
         """What each defined name stands for: an implicit one, for its guess and its parameters."""
-        return {
-            q.symbol: (q.guess, *sp.ordered(q.expression.free_symbols - {q.symbol}))
-            if isinstance(q, Root)
-            else (q.expression,)
-            for q in self.objective.whole.definitions
-        }
+        return {q.symbol: _parts(q) for q in self.objective.whole.definitions}
 
     @cached_property
     def is_linear(self) -> Array:
@@ -102,6 +97,12 @@ class Anatomy:
                 if slope != 0 and not self.varies(slope) and not slope.has(sp.Dummy):
                     found[k] = slope
         return found
+
+
+def _parts(quantity: Quantity) -> tuple[sp.Basic, ...]:
+    if isinstance(quantity, Root):
+        return quantity.guess, *sp.ordered(quantity.expression.free_symbols - {quantity.symbol})
+    return () if isinstance(quantity, FixedPoint) else (quantity.expression,)
 
 
 @lru_cache(maxsize=64)

@@ -26,7 +26,13 @@ def across_corners(
 ) -> Program | None:
     """The weighted residual. None unless there are corners, and only a few."""
     (residual,) = curve.inlined()
-    gaps = corner_gaps(Program((), (residual,)), sigma_x)
+    # A gap without a slope, as that of sign(x) > 0, changes sign only where another one does.
+    slopes = {
+        gap: differentiate(Program((), (gap,)), list(sigma_x)).outputs
+        for gap in corner_gaps(Program((), (residual,)), sigma_x)
+    }
+    gaps = [gap for gap in slopes if any(slope != 0 for slope in slopes[gap])]
+    straight = [gap for gap in gaps if is_linear(Program((), (gap,)), sigma_x)]
     if not 0 < len(gaps) <= MAX_CORNERS:
         return None
     definitions: dict[Quantity, None] = dict.fromkeys(sigma.definitions)
@@ -55,11 +61,11 @@ def across_corners(
 
     def corner(branch: sp.Expr, gap: sp.Expr, sign: int) -> tuple[sp.Expr, sp.Expr, Point]:
         """The misfit and the cost on the corner, and a guess of x̂ beside it."""
-        if len(xs) > 1 or not is_linear(Program((), (gap,)), xs):
+        if len(xs) > 1 or gap not in straight:
             errors = Program(sigma.definitions, (own, sp.S.Zero))
             r, across, *true = included(by_projections(Program((), (branch, gap)), errors, sigma_x))
             return at(branch, true), r**2 + across**2, measured
-        ((x, error),), (slope,) = sigma_x.items(), differentiate(Program((), (gap,)), xs).outputs
+        ((x, error),), (slope,) = sigma_x.items(), slopes[gap]
         place = named(-at(gap, [sp.S.Zero]) / slope)
         R = named(at(branch, [place]))
         # Beyond its own side a branch may have no value.
@@ -73,7 +79,7 @@ def across_corners(
         (r, *true), size = smooth(branch, guess), sp.sqrt(cost, evaluate=False)
         return either(is_less(0, sign * at(gap, true)), r, either(is_less(R, 0), -size, size))
 
-    offers = [smooth(residual, measured)[0]] if len(gaps) > 1 else []
+    offers = [] if len(slopes) == len(straight) == 1 else [smooth(residual, measured)[0]]
     offers += [on_one_side(gap, sign) for gap in gaps for sign in (-1, 1)]
     # An offer must rival the measured x itself, and a tie goes to the earlier one.
     unmoved = named(residual / own)
@@ -97,6 +103,8 @@ def _branch(node: sp.Basic, gap: sp.Expr, sign: int) -> sp.Basic:
     if isinstance(node, sp.Rel) and (known := sign_of(node.lhs - node.rhs)):
         return node.func(known, 0)
     arguments = tuple(_branch(argument, gap, sign) for argument in node.args)
+    if isinstance(node, sp.Rel) and all(argument.is_number for argument in arguments):
+        return node.func(*arguments)
     if isinstance(node, sp.Abs | sp.sign) and (known := sign_of(node.args[0])):
         return known * (arguments[0] if isinstance(node, sp.Abs) else sp.S.One)
     if isinstance(node, sp.Max | sp.Min):

@@ -150,7 +150,7 @@ def _check(covariance: Covariance) -> None:
         raise LimitError(
             "The covariance is too nearly singular for double precision: other rows fix all but "
             f"{covariance.least_share:.0e} of one row's variance. The limit on such a matrix is "
-            f"{MAX_PRECISE_ROWS} rows. Add the rows' independent errors to its diagonal."
+            f"{MAX_PRECISE_ROWS} rows. Add the rows' independent variances to its diagonal."
         )
     if is_definite and _is_symmetric(C):
         return

@@ -21,6 +21,7 @@ def with_errors_in_x(residuals: Program, sigma: Program, sigma_x: Point) -> Prog
     """`sigma` holds each residual's own error, and rests on the definitions of `residuals`."""
     residuals = residuals.pruned()
     sigma, sigma_x = without_additive_errors(residuals, sigma, sigma_x)
+    sigma_x = {x: error for x, error in sigma_x.items() if error != 0} or sigma_x
     measured = {x: x for x in sigma_x}
     if is_linear(residuals, sigma_x):
         definitions = list(sigma.definitions)
