@@ -69,6 +69,17 @@ def test_a_redundant_phase_is_diagnosed_after_the_search():
     assert fit.parameters["a"] == pytest.approx(TRUTH["a"], abs=3 * fit.stderr["a"])
 
 
+def test_an_ellipse_needs_no_start_and_blames_none():
+    random = np.random.default_rng(2)
+    t = random.uniform(0, 6.28, 30)
+    x, y = np.array([1 + 4 * np.cos(t), 2 + np.sin(t)]) + random.normal(0, 0.3, (2, 30))
+    ellipse = "(x - a)^2/c^2 + (y - b)^2/d^2 = 1"
+    fit = symlsq.fit(ellipse, {"x": x, "y": y}, sigma_x={"x": 0.3, "y": 0.3})
+    for name, true in {"a": 1, "b": 2, "c": 4, "d": 1}.items():
+        assert fit.parameters[name] == pytest.approx(true, abs=3 * fit.stderr[name])
+    assert fit.diagnoses == ()
+
+
 def test_a_circle_has_all_the_digits_that_it_may_be_asked_for():
     x, y = ["3.0", "2.4", "1.1", "-0.9", "0.9"], ["0.1", "1.4", "2.0", "0.2", "-2.1"]
     circle = "(x - a)^2 + (y - b)^2 = r^2", {"x": x, "y": y}

@@ -6,6 +6,7 @@ import numpy as np
 
 from symlsq.document.numbers import significant
 from symlsq.fitting.descent import descend, is_clearly_lower
+from symlsq.fitting.options import by_name
 from symlsq.fitting.problem import Problem
 from symlsq.fitting.solution import Diagnosis, Solution, Verdict
 from symlsq.fitting.starts.anatomy import anatomy_of
@@ -28,7 +29,8 @@ def rescue(problem: Problem, failed: Solution, start: Array) -> Solution:
     found = _best_of(problem, minima, start)
     if not _is_better(problem, found, failed):
         return failed
-    if not found.verdict.is_minimum:
+    # The start may have been an ordinary fit's, of which the user knows nothing.
+    if not (found.verdict.is_minimum and by_name(problem.options.get("start"), "start")):
         return replace(found, history=failed.history + found.history)
     trouble = (
         "a point where parameters are undetermined"
