@@ -43,23 +43,18 @@ def choose_solver(problem: Problem, method: str | None, step: str | None, precis
             "Only a linear model without bounds can be solved exactly. "
             "Choose a precision in digits."
         )
-    if arithmetic not in (DOUBLE, EXACT) and int(precision) > PROJECTED_DIGITS:
-        _refuse_projections(problem)
     solver = Solver(METHODS[method], rule, arithmetic, bounds=problem.limits(arithmetic))
     if arithmetic in (DOUBLE, EXACT):
         return solver
-    # Gauss-Newton gains digits at a steady rate, so more digits take more steps.
-    return replace(
-        solver, tolerance=10 * arithmetic.epsilon, max_steps=solver.max_steps + 10 * int(precision)
-    )
-
-
-def _refuse_projections(problem: Problem) -> None:
-    if is_projected(problem.objective.whole):
+    if int(precision) > PROJECTED_DIGITS and is_projected(problem.objective.whole):
         raise LimitError(
             f"The limit on precision is {PROJECTED_DIGITS} digits with errors in several variables "
             "of a curved model, in one inside root, or across a corner that is not linear in x."
         )
+    # Gauss-Newton gains digits at a steady rate, so more digits take more steps.
+    return replace(
+        solver, tolerance=10 * arithmetic.epsilon, max_steps=solver.max_steps + 10 * int(precision)
+    )
 
 
 def _one_of(choices: dict[str, Any], name: str, option: str) -> str:

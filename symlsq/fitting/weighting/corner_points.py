@@ -5,15 +5,15 @@ A corner that has no place in closed form, such as a surface's crease, is found 
 """
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import sympy as sp
 
 from symlsq.fitting.weighting.projections import by_projections
-from symlsq.fitting.weighting.tangents import Point
+from symlsq.fitting.weighting.tangents import Point, named
 from symlsq.symbolic.derivatives import Program, differentiate
 from symlsq.symbolic.flattening import one_if_undefined, with_arguments
 from symlsq.symbolic.linearity import corner_gaps, is_linear
-from symlsq.symbolic.statements import Definition, Quantity
 
 MAX_CORNERS = 6
 
@@ -35,22 +35,19 @@ def across_corners(
     straight = [gap for gap in gaps if is_linear(Program((), (gap,)), sigma_x)]
     if not 0 < len(gaps) <= MAX_CORNERS:
         return None
-    definitions: dict[Quantity, None] = dict.fromkeys(sigma.definitions)
-    (own,), xs, measured = sigma.outputs, list(sigma_x), {x: x for x in sigma_x}
-
-    def named(expression: sp.Expr) -> sp.Symbol:
-        definitions[Definition(name := sp.Dummy(), expression)] = None
-        return name
+    definitions, (own,) = list(sigma.definitions), sigma.outputs
+    xs, measured = list(sigma_x), {x: x for x in sigma_x}
+    name = partial(named, definitions=definitions)
 
     def is_less(a: sp.Expr, b: sp.Expr) -> sp.Basic:
-        return sp.Lt(named(one_if_undefined(a - b)), 0, evaluate=False)
+        return sp.Lt(name(one_if_undefined(a - b)), 0, evaluate=False)
 
     def either(test: sp.Basic, yes: sp.Expr, no: sp.Expr | None) -> sp.Symbol:
         cases = [(yes, test)] if no is None else [(yes, test), (no, True)]
-        return named(sp.Piecewise(*cases, evaluate=False))
+        return name(sp.Piecewise(*cases, evaluate=False))
 
     def included(found: Program) -> tuple[sp.Expr, ...]:
-        definitions.update(dict.fromkeys(found.definitions))
+        definitions.extend(found.definitions)
         return found.outputs
 
     def smooth(branch: sp.Expr, guess: Point) -> tuple[sp.Expr, ...]:
@@ -66,8 +63,8 @@ def across_corners(
             r, across, *true = included(by_projections(Program((), (branch, gap)), errors, sigma_x))
             return at(branch, true), r**2 + across**2, measured
         ((x, error),), (slope,) = sigma_x.items(), slopes[gap]
-        place = named(-at(gap, [sp.S.Zero]) / slope)
-        R = named(at(branch, [place]))
+        place = name(-at(gap, [sp.S.Zero]) / slope)
+        R = name(at(branch, [place]))
         # Beyond its own side a branch may have no value.
         just_inside = place + sign * sp.sign(slope, evaluate=False) * error / 8
         guess = either(is_less(0, sign * gap), x, just_inside)
@@ -79,19 +76,19 @@ def across_corners(
         (r, *true), size = smooth(branch, guess), sp.sqrt(cost, evaluate=False)
         return either(is_less(0, sign * at(gap, true)), r, either(is_less(R, 0), -size, size))
 
-    offers = [] if len(slopes) == len(straight) == 1 else [smooth(residual, measured)[0]]
+    downhill = smooth(residual, measured)[0]
+    offers = [] if len(slopes) == len(straight) == 1 else [downhill]
     offers += [on_one_side(gap, sign) for gap in gaps for sign in (-1, 1)]
     # An offer must rival the measured x itself, and a tie goes to the earlier one.
-    unmoved = named(residual / own)
+    unmoved = name(residual / own)
     least, r = 2 * unmoved**2 + 1, None
     for offer in offers:
         is_nearer = is_less(offer**2 + sp.Rational(1, 10**9), least)
         least, r = either(is_nearer, offer**2, least), either(is_nearer, offer, r)
     # An exact x may lie on the very corner, which belongs to neither side.
     spread = sum(error**2 for x, error in sigma_x.items() if sp.Tuple(*gaps).has(x))
-    if_exact = unmoved if len(xs) == 1 else smooth(residual, measured)[0]
-    r = either(is_less(0, spread), r, if_exact)
-    return Program(tuple(definitions), (r,)).pruned()
+    r = either(is_less(0, spread), r, unmoved if len(xs) == 1 else downhill)
+    return Program(tuple(dict.fromkeys(definitions)), (r,)).pruned()
 
 
 def _branch(node: sp.Basic, gap: sp.Expr, sign: int) -> sp.Basic:

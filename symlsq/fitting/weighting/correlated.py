@@ -75,11 +75,15 @@ class Covariance:
                 L /= sigma
         return self.factors[arithmetic]
 
+    @cached_property
+    def _rough_inverse(self) -> Array:
+        return np.tril(np.linalg.inv(self.factor()))
+
     def _roughly_white(self, balls: Array) -> Array:
         """Times L⁻¹ in doubles. Radii would swell with each row of strongly correlated errors."""
         from symlsq.numeric.ball_matrices import from_flint, to_flint
 
-        return from_flint(to_flint(np.tril(np.linalg.inv(self.factor()))) * to_flint(balls))
+        return from_flint(to_flint(self._rough_inverse) * to_flint(balls))
 
     def whiten(self, matrix: Array, arithmetic: Arithmetic = DOUBLE) -> Array:
         """L⁻¹·matrix, by forward substitution: a block of rows at a time, where LAPACK can help."""
